@@ -1,0 +1,3 @@
+mod error; mod limits; mod math; mod preset;
+pub use error::{Error, Result};
+mod scene;

@@ -1,0 +1,29 @@
+//! Ceilings on the work that a preset can ask for. They count work, never time, so a preset that
+//! renders on one machine renders on all.
+
+pub const CANVAS_SIDE: u32 = 16_384;
+pub const CANVAS_PIXELS: u64 = 8192 * 4608;
+pub const FRAMES: u32 = 1_000_000;
+pub const LAYERS: usize = 10_000;
+pub const LIVE_PARTICLES: usize = 5_000_000;
+/// Steps of the simulation on the way to one frame: an hour of effect.
+pub const STEPS: i64 = 432_000;
+/// Particle positions computed step by step on the way to one frame.
+pub const PARTICLE_STEPS: u64 = 2_000_000_000;
+/// Particle positions remembered at one time for trails to follow.
+pub const REMEMBERED_POSITIONS: usize = 100_000_000;
+pub const TRAIL_SEGMENTS: u32 = 4096;
+/// Quads of all trails in one frame.
+pub const TRAIL_QUADS: usize = 4_000_000;
+/// Pixels covered in one frame, counted once for each thing that covers them.
+pub const PIXELS_DRAWN: u64 = 2_000_000_000;
+pub const BLUR_RADIUS: f64 = 2000.0;
+pub const TEXTURE_SIDE: u32 = 8192;
+/// Pixels in all the textures of one preset.
+pub const TEXTURE_PIXELS: u64 = 8192 * 8192;
+pub const PATH_POINTS: usize = 1_000_000;
+pub const FILE_BYTES: u64 = 64 << 20;
+/// Depth of `extends`, of parents, of sub-emitters and of variables that name variables.
+pub const NESTING: usize = 32;
+/// Values in a preset once its variables are filled in.
+pub const VALUES: usize = 2_000_000;

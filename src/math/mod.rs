@@ -1,0 +1,17 @@
+//! Arithmetic that gives the same bits on every platform. Every stage may use it.
+
+mod ease;
+mod keys;
+mod pose;
+mod ramp;
+pub mod random;
+mod series;
+pub mod simd;
+mod time;
+
+pub use ease::Ease;
+pub use keys::{Key, Keys, Mix};
+pub use pose::Pose;
+pub use ramp::Ramp;
+pub use series::{Drag, heading, turns, unit};
+pub use time::{Grid, Time};

@@ -1,0 +1,85 @@
+//! Sixteen lanes of `f32`, whatever the CPU's own width, so that every instruction set does the same sums.
+//!
+//! Kernels avoid fused multiply-add, approximate reciprocals and NaN, which all differ between CPUs.
+
+use std::sync::LazyLock;
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, f32x16};
+
+pub const LANES: usize = 16;
+
+pub type Lanes<S> = f32x16<S>;
+
+/// Red, green, blue and alpha of sixteen pixels or particles, premultiplied.
+pub type Colors<S> = [Lanes<S>; 4];
+
+/// The best instruction set that the CPU has and `FIZGIG_SIMD` allows.
+pub fn level() -> Level {
+    static LEVEL: LazyLock<Level> = LazyLock::new(|| {
+        let best = Level::new();
+        match std::env::var("FIZGIG_SIMD").as_deref() {
+            Ok("baseline") => Level::baseline(),
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            Ok("sse4.2") => best.as_sse4_2().map_or(best, Level::Sse4_2),
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            Ok("avx2") => best.as_avx2().map_or(best, Level::Avx2),
+            _ => best,
+        }
+    });
+    *LEVEL
+}
+
+/// Runs an expression compiled for the chosen instruction set. What it calls must be `#[inline(always)]`.
+macro_rules! vectorized {
+    ($simd:pat => $work:expr) => {
+        fearless_simd::dispatch!($crate::math::simd::level(), $simd => $work)
+    };
+}
+pub(crate) use vectorized;
+
+/// Evaluates an expression for each lane, in a loop that the compiler vectorises.
+macro_rules! lanewise {
+    ($simd:expr, $lane:ident => $value:expr) => {{
+        let mut values = [0.0f32; $crate::math::simd::LANES];
+        for ($lane, value) in values.iter_mut().enumerate() {
+            *value = $value;
+        }
+        $crate::math::simd::load($simd, &values)
+    }};
+}
+pub(crate) use lanewise;
+
+/// Evaluates an expression for each of the four channels. Unlike a closure, it is always inlined.
+macro_rules! channelwise {
+    ($channel:ident => $value:expr) => {
+        [{ let $channel = 0usize; $value }, { let $channel = 1usize; $value }, { let $channel = 2usize; $value }, { let $channel = 3usize; $value }]
+    };
+}
+pub(crate) use channelwise;
+
+#[inline(always)]
+pub fn splat<S: Simd>(simd: S, value: f32) -> Lanes<S> {
+    Lanes::splat(simd, value)
+}
+
+#[inline(always)]
+pub fn load<S: Simd>(simd: S, values: &[f32; LANES]) -> Lanes<S> {
+    Lanes::load_array_ref(simd, values)
+}
+
+/// Clamps to 0..1.
+#[inline(always)]
+pub fn saturate<S: Simd>(values: Lanes<S>) -> Lanes<S> {
+    values.max(0.0).min(1.0)
+}
+
+/// The positions of the set bits, lowest first.
+#[inline(always)]
+pub fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (bits != 0).then(|| bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        lowest
+    })
+}

@@ -1,0 +1,34 @@
+//! The `[canvas]` table.
+
+use super::At;
+use super::color::Paint;
+use super::number::{Bounds, POSITIVE, SEED};
+use super::read::table;
+use crate::limits;
+
+pub const FPS: Bounds = Bounds::new(0.01, 1000.0);
+
+table! {
+    pub struct Canvas {
+        /// Width and height in pixels. Default `[512, 512]`.
+        size: At<[u32; 2]> = At { value: [512, 512], ..At::default() } => Bounds::new(1.0, limits::CANVAS_SIDE.into());
+        /// A paint, or `"transparent"`. If unset it is black, but transparent in a sprite sheet.
+        background: Option<Paint> = None;
+        /// The length in seconds. Default 2.
+        duration: Option<At<f64>> = None => POSITIVE;
+        /// In place of `duration`: the length in frames.
+        frames: Option<At<u32>> = None => Bounds::new(1.0, limits::FRAMES.into());
+        /// Frames a second. Default 50.
+        fps: f64 = 50.0 => FPS;
+        /// Another seed gives another take of the same effect. Default 0.
+        seed: u32 = 0 => SEED;
+        /// Makes the frame after the last equal the first. Default `false`.
+        r#loop: bool = false;
+        /// Turns off all smoothing and snaps positions to whole pixels. Default `false`.
+        pixel_art: bool = false;
+        /// Motion blur: the seconds, up to each frame's time, that it averages. Default 0.
+        shutter: f64 = 0.0 => Bounds::new(0.0, 10.0);
+        /// How many instants the motion blur averages. Default 12.
+        shutter_samples: u32 = 12 => Bounds::new(2.0, 256.0);
+    }
+}

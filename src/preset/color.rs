@@ -1,0 +1,295 @@
+//! Colours, gradients, paints, tints and offsets.
+
+use glam::Vec2;
+use serde_json::Value as Json;
+
+use super::number::{ANY, Bounds, POSITIVE, SHARE};
+use super::over::{keys_schema, read_keys};
+use super::read::{Read, Reader, Reading, choice, table};
+use super::schema::{self, Shared};
+use super::{Node, Problem};
+use crate::math::{Keys, Mix};
+
+/// sRGB and straight alpha, each in 0..1.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Color(pub [f32; 4]);
+
+impl Color {
+    pub const WHITE: Self = Self([1.0; 4]);
+    pub const BLACK: Self = Self([0.0, 0.0, 0.0, 1.0]);
+    pub const TRANSPARENT: Self = Self([0.0; 4]);
+
+    /// Reads any CSS colour.
+    pub fn from_css(text: &str) -> Option<Self> {
+        let parsed = color::parse_color(&text.trim().to_ascii_lowercase()).ok()?.to_alpha_color::<color::Srgb>();
+        Some(Self(parsed.components.map(|channel| if channel.is_nan() { 0.0 } else { channel.clamp(0.0, 1.0) })))
+    }
+
+    pub fn premultiplied(self) -> [f32; 4] {
+        let [r, g, b, a] = self.0;
+        [r * a, g * a, b * a, a]
+    }
+}
+
+impl Mix for Color {
+    fn mix(self, other: Self, amount: f64) -> Self {
+        Self(self.0.mix(other.0, amount))
+    }
+}
+
+/// The names that a misspelling is compared with. Every CSS name is accepted.
+const COMMON_NAMES: &str = "transparent black white gray grey silver red darkred crimson tomato orangered coral orange \
+    darkorange gold yellow khaki lime green limegreen springgreen olive teal cyan aqua turquoise skyblue deepskyblue \
+    dodgerblue royalblue blue navy indigo purple violet magenta fuchsia pink hotpink deeppink brown maroon ivory";
+
+fn unknown_color(node: &Node, text: &str) -> Problem {
+    let problem = node.span.problem(format!("unknown colour `{text}`"));
+    if Color::from_css(&format!("#{text}")).is_some() {
+        return problem.help(format!("did you mean `#{text}`?"));
+    }
+    problem.help("use a CSS colour such as \"gold\" or \"#ff8800\", or `[r, g, b]`").suggest(text, COMMON_NAMES.split_whitespace())
+}
+
+/// Reads three or four numbers, with `alpha` standing for a missing fourth.
+fn read_channels(node: &Node, reader: Reader, alpha: f32) -> Reading<[f32; 4]> {
+    match node.list() {
+        Some([r, g, b]) => Ok([reader.read(r)?, reader.read(g)?, reader.read(b)?, alpha]),
+        Some([r, g, b, a]) => Ok([reader.read(r)?, reader.read(g)?, reader.read(b)?, reader.read(a)?]),
+        _ => Err(node.expected("a colour: a CSS colour in quotes, `[r, g, b]` or `[r, g, b, a]`")),
+    }
+}
+
+impl Read for Color {
+    fn read(node: &Node, reader: Reader) -> Reading<Self> {
+        match node.text() {
+            Some(text) => Self::from_css(text).ok_or_else(|| unknown_color(node, text)),
+            None => read_channels(node, reader.within(SHARE), 1.0).map(Self),
+        }
+    }
+
+    fn schema() -> Json {
+        Self::reference()
+    }
+}
+
+impl Shared for Color {
+    const NAME: &str = "color";
+
+    fn definition() -> Json {
+        schema::any_of([String::schema(), schema::tuple([(); 4].map(|()| f64::schema()), 3)])
+    }
+}
+
+const GRADE: Bounds = Bounds::new(-1000.0, 1000.0);
+
+/// A factor on each channel.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Tint(pub [f32; 4]);
+
+/// An amount added to each channel.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Offset(pub [f32; 4]);
+
+fn read_grade(node: &Node, reader: Reader, alpha: f32) -> Reading<[f32; 4]> {
+    let reader = reader.within(GRADE);
+    if node.number().is_some() { reader.read(node).map(|all| [all, all, all, alpha]) } else { read_channels(node, reader, alpha) }
+}
+
+impl Read for Tint {
+    fn read(node: &Node, reader: Reader) -> Reading<Self> {
+        if node.text().is_some() { reader.read(node).map(|Color(color)| color) } else { read_grade(node, reader, 1.0) }.map(Self)
+    }
+
+    fn schema() -> Json {
+        schema::any_of([f64::schema(), Color::schema()])
+    }
+}
+
+impl Read for Offset {
+    fn read(node: &Node, reader: Reader) -> Reading<Self> {
+        if node.text().is_none() {
+            return read_grade(node, reader, 0.0).map(Self);
+        }
+        let [r, g, b, _] = reader.read::<Color>(node)?.premultiplied();
+        Ok(Self([r, g, b, 0.0]))
+    }
+
+    fn schema() -> Json {
+        Tint::schema()
+    }
+}
+
+impl Mix for Tint {
+    fn mix(self, other: Self, amount: f64) -> Self {
+        Self(self.0.mix(other.0, amount))
+    }
+}
+
+impl Mix for Offset {
+    fn mix(self, other: Self, amount: f64) -> Self {
+        Self(self.0.mix(other.0, amount))
+    }
+}
+
+choice! {
+    pub enum ColorSpace as "colour space" { Srgb = "srgb", Oklab = "oklab" }
+}
+
+/// Colours over 0..1.
+#[derive(Clone, Debug)]
+pub struct Gradient {
+    pub stops: Keys<Color>,
+    pub space: ColorSpace,
+}
+
+impl Gradient {
+    pub fn flat(color: Color) -> Self {
+        Self { stops: Keys::constant(color), space: ColorSpace::Srgb }
+    }
+}
+
+table! {
+    pub struct SpacedGradient {
+        /// The colours.
+        stops: Gradient;
+        /// Where they are mixed: `srgb` (the default) or `oklab`.
+        space: ColorSpace = ColorSpace::Srgb;
+    }
+}
+
+impl Read for Gradient {
+    fn read(node: &Node, reader: Reader) -> Reading<Self> {
+        if node.table().is_some() {
+            return reader.read(node).map(|SpacedGradient { stops, space }| Self { space, ..stops });
+        }
+        let is_key = |item: &Node| item.list().and_then(|parts| parts.get(1)).is_some_and(|second| second.number().is_none());
+        let stops = match node.list() {
+            Some([first, ..]) if is_key(first) => read_keys(node, reader, SHARE)?,
+            Some(items @ [first, ..]) if first.number().is_none() => Keys::evenly(reader.each(items, |item| reader.read(item))?),
+            _ => Keys::constant(reader.read(node)?),
+        };
+        Ok(Self { stops, space: ColorSpace::Srgb })
+    }
+
+    fn schema() -> Json {
+        Self::reference()
+    }
+}
+
+impl Shared for Gradient {
+    const NAME: &str = "gradient";
+
+    fn definition() -> Json {
+        schema::any_of([Color::schema(), schema::list(Color::schema()), keys_schema::<Color>(), SpacedGradient::schema()])
+    }
+}
+
+/// How particles get their colour over life.
+#[derive(Clone, Debug)]
+pub enum Coloring {
+    Between(Between),
+    /// One gradient, or a random one of several.
+    Pick(Vec<Gradient>),
+}
+
+table! {
+    pub struct Between {
+        /// Two gradients, of which each particle gets its own mix.
+        between: [Gradient; 2];
+        /// Mixes red, green and blue by separate amounts, drawn anew for the start and the end of life. Default `false`.
+        per_channel: bool = false;
+    }
+}
+
+table! {
+    pub struct Pick {
+        /// Gradients, of which each particle gets one.
+        pick: Vec<Gradient>;
+    }
+}
+
+impl Read for Coloring {
+    fn read(node: &Node, reader: Reader) -> Reading<Self> {
+        let form = node.table().map(|_| node.form(&["between", "pick", "stops"], "`between`, `pick` or `stops`"));
+        match form.transpose()? {
+            Some("between") => reader.read(node).map(Self::Between),
+            Some("pick") => match reader.read::<Pick>(node)?.pick {
+                none if none.is_empty() => Err(node.span.problem("there is no colour to pick")),
+                gradients => Ok(Self::Pick(gradients)),
+            },
+            _ => Ok(Self::Pick(vec![reader.read(node)?])),
+        }
+    }
+
+    fn schema() -> Json {
+        schema::any_of([Gradient::schema(), Between::schema(), Pick::schema()])
+    }
+}
+
+/// A colour for every point of a plane.
+#[derive(Clone, Debug)]
+pub enum Paint {
+    Flat(Color),
+    Linear(Linear),
+    Radial(Radial),
+    Conic(Conic),
+}
+
+table! {
+    pub struct Linear {
+        /// The points at which the gradient starts and ends.
+        linear: [Vec2; 2] => ANY;
+        /// The colours.
+        stops: Gradient;
+    }
+}
+
+table! {
+    pub struct Radial {
+        /// The centre, where the gradient starts.
+        radial: Vec2 => ANY;
+        /// The distance at which the gradient ends.
+        radius: f32 => POSITIVE;
+        /// The colours.
+        stops: Gradient;
+    }
+}
+
+table! {
+    pub struct Conic {
+        /// The centre, about which the gradient runs clockwise.
+        conic: Vec2 => ANY;
+        /// The direction in which the gradient starts. Default 0.
+        angle: f32 = 0.0 => ANY;
+        /// The colours.
+        stops: Gradient;
+    }
+}
+
+impl Read for Paint {
+    fn read(node: &Node, reader: Reader) -> Reading<Self> {
+        if node.table().is_none() {
+            return reader.read(node).map(Self::Flat);
+        }
+        match node.form(&["linear", "radial", "conic"], "a colour or a `linear`, `radial` or `conic` paint")? {
+            "linear" => match reader.read::<Linear>(node)? {
+                Linear { linear: [from, to], .. } if from.distance(to) < 0.001 => Err(node.span.problem("a linear paint needs two different points")),
+                linear => Ok(Self::Linear(linear)),
+            },
+            "radial" => reader.read(node).map(Self::Radial),
+            _ => reader.read(node).map(Self::Conic),
+        }
+    }
+
+    fn schema() -> Json {
+        Self::reference()
+    }
+}
+
+impl Shared for Paint {
+    const NAME: &str = "paint";
+
+    fn definition() -> Json {
+        schema::any_of([Color::schema(), Linear::schema(), Radial::schema(), Conic::schema()])
+    }
+}

@@ -1,0 +1,92 @@
+//! The files that a preset may read. It may come from a stranger, so it reads only where its user works.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use xxhash_rust::xxh3::xxh3_128;
+
+use crate::limits;
+
+/// A file that went into an effect.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Input {
+    /// Absolute, with links resolved if the file exists.
+    pub path: PathBuf,
+    /// A digest of its content, or 0 if it could not be read.
+    pub digest: u128,
+}
+
+#[derive(Default)]
+pub struct Files {
+    roots: Vec<PathBuf>,
+    /// Files that exist only in memory, by the names that the preset calls them.
+    embedded: Vec<(String, Arc<[u8]>)>,
+    pub inputs: Vec<Input>,
+}
+
+impl Files {
+    /// Allows `folder`, the repository that holds it, the current folder and `roots`.
+    pub fn new(folder: Option<&Path>, roots: &[PathBuf]) -> Self {
+        let folder = folder.and_then(|folder| Path::new(".").join(folder).canonicalize().ok());
+        let repository = folder.iter().flat_map(|folder| folder.ancestors()).find(|above| above.join(".git").exists());
+        let others = roots.iter().map(PathBuf::as_path).chain([Path::new(".")]).chain(repository);
+        let roots = others.filter_map(|root| root.canonicalize().ok()).chain(folder.clone()).collect();
+        Self { roots, ..Self::default() }
+    }
+
+    pub fn embed(&mut self, name: String, bytes: Arc<[u8]>) {
+        self.embedded.push((name, bytes));
+    }
+
+    /// Reads a file that the user named, wherever it is.
+    pub fn read_trusted(&mut self, path: &Path) -> io::Result<Vec<u8>> {
+        let bytes = read_bounded(path);
+        let digest = bytes.as_deref().map_or(0, xxh3_128);
+        let input = Input { path: path.canonicalize().or_else(|_| std::path::absolute(path))?, digest };
+        if !self.inputs.contains(&input) {
+            self.inputs.push(input);
+        }
+        bytes
+    }
+
+    /// Reads a file that a preset in `folder` named. The error is a message for the preset's author.
+    pub fn read(&mut self, folder: &Path, name: &str) -> Result<Arc<[u8]>, String> {
+        if let Some((_, bytes)) = self.embedded.iter().find(|(embedded, _)| embedded == name) {
+            return Ok(bytes.clone());
+        }
+        let path = locate(folder, name);
+        if path.canonicalize().is_ok_and(|real| !self.roots.iter().any(|root| real.starts_with(root))) {
+            return Err(format!("`{name}` is outside the folders that this preset may read; `--root FOLDER` allows another"));
+        }
+        self.read_trusted(&path).map(Into::into).map_err(|cause| match cause.kind() {
+            io::ErrorKind::NotFound => format!("cannot find `{name}`: there is no file {}", path.display()),
+            _ => format!("cannot read `{name}`: {cause}"),
+        })
+    }
+}
+
+/// Where the file is that a preset in `folder` calls `name`. Either slash separates folders, on every platform.
+pub fn locate(folder: &Path, name: &str) -> PathBuf {
+    folder.join(name.replace('\\', "/"))
+}
+
+fn read_bounded(path: &Path) -> io::Result<Vec<u8>> {
+    // Opening a pipe or a device could block for ever.
+    if !fs::metadata(path)?.is_file() {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    let mut bytes = Vec::new();
+    File::open(path)?.take(limits::FILE_BYTES + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > limits::FILE_BYTES {
+        return Err(io::Error::other(format!("it is larger than the limit of {} bytes", limits::FILE_BYTES)));
+    }
+    Ok(bytes)
+}
+
+/// Text from UTF-8, or from UTF-16 with a byte order mark.
+pub fn decode(bytes: &[u8]) -> String {
+    encoding_rs::UTF_8.decode(bytes).0.into_owned()
+}

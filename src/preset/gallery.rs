@@ -1,0 +1,36 @@
+//! The presets built into the program.
+
+/// A preset that needs no file.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct BuiltInPreset {
+    /// What commands and `extends` call it.
+    pub name: &'static str,
+    /// Its TOML.
+    pub text: &'static str,
+}
+
+impl BuiltInPreset {
+    /// What it shows, in one line.
+    pub fn description(&self) -> &'static str {
+        self.text.lines().next().unwrap_or_default().trim_start_matches("# ")
+    }
+}
+
+macro_rules! gallery {
+    ($($name:literal),* $(,)?) => {
+        /// Every built-in preset, in alphabetical order.
+        pub const GALLERY: &[BuiltInPreset] =
+            &[$(BuiltInPreset { name: $name, text: include_str!(concat!("../../presets/", $name, ".toml")) }),*];
+    };
+}
+
+gallery!["meteor"];
+
+pub fn find(name: &str) -> Option<&'static BuiltInPreset> {
+    GALLERY.iter().find(|preset| preset.name == name)
+}
+
+pub fn names() -> impl Iterator<Item = &'static str> + Clone {
+    GALLERY.iter().map(|preset| preset.name)
+}

@@ -1,0 +1,100 @@
+//! The first stage: TOML to a model in which every value is of the right kind and remembers its place.
+
+pub mod area;
+pub mod canvas;
+pub mod color;
+mod diagnostics;
+mod document;
+pub mod figure;
+pub mod files;
+pub mod gallery;
+pub mod layer;
+pub mod motion;
+mod node;
+pub mod number;
+pub mod over;
+mod overrides;
+pub mod particles;
+pub mod post;
+mod read;
+pub mod schema;
+pub mod texture;
+pub mod trail;
+mod variables;
+
+use std::cell::RefCell;
+
+pub use canvas::Canvas;
+pub use diagnostics::{Diagnostic, Diagnostics, Problem, closest};
+pub use document::{Document, Source};
+pub use layer::Layer;
+pub use node::{At, Node, Span};
+pub use post::PostStep;
+
+use crate::{Result, limits};
+use node::{Table, Value};
+use read::{Read, Reader};
+
+/// The keys at the top of a preset.
+pub const TOP_LEVEL_KEYS: [&str; 5] = ["extends", "vars", "canvas", "layer", "post"];
+
+pub struct Preset {
+    pub canvas: Canvas,
+    pub layers: Vec<Layer>,
+    pub post: Vec<PostStep>,
+}
+
+impl Preset {
+    /// Reads `source`, changed by `assignments`: pairs of an option's name and a `path=value`.
+    ///
+    /// Fails only if the text cannot be made sense of. Other mistakes stay in `document`, with defaults in
+    /// their place, so that the next stage can add its own.
+    pub fn read(document: &mut Document, source: Source, assignments: &[(&str, String)]) -> Result<Self> {
+        let mut lineage = document.files.inputs.iter().map(|input| input.path.clone()).collect();
+        let mut root = Node { value: Value::Table(document.include(source, &mut lineage)), span: Span::default() };
+        document.verdict()?;
+        for (option, assignment) in assignments {
+            document.set(&mut root, option, assignment);
+        }
+
+        let variables = if let Value::Table(table) = &mut root.value { table.remove("vars") } else { None };
+        let no_variables = Table::default();
+        let variables = variables.as_ref().map_or(&no_variables, |variables| {
+            variables.table().unwrap_or_else(|| {
+                document.problems.push(variables.expected("a table"));
+                &no_variables
+            })
+        });
+        variables::substitute(&mut root, variables, &mut document.problems);
+
+        let problems = RefCell::default();
+        let preset = Self::from_tree(&root, Reader::new(&problems));
+        document.problems.extend(problems.into_inner());
+        Ok(preset)
+    }
+
+    fn from_tree(root: &Node, reader: Reader) -> Self {
+        for (key, _) in root.table().iter().flat_map(|table| &table.0).filter(|(key, _)| !TOP_LEVEL_KEYS.contains(&key.as_str())) {
+            reader.report(key.span.problem(format!("unknown key `{}`", key.value)).offer(key, TOP_LEVEL_KEYS));
+        }
+        let empty = Node { value: Value::Table(Table::default()), span: Span::default() };
+        let canvas = reader.read(root.get("canvas").unwrap_or(&empty)).or_else(|problem| {
+            reader.report(problem);
+            reader.read(&empty)
+        });
+        let canvas = canvas.expect("every key of the canvas has a default");
+        Self { canvas, layers: read_all(root, "layer", reader), post: read_all(root, "post", reader) }
+    }
+}
+
+/// The tables of `[[key]]` that can be read.
+fn read_all<T: Read>(root: &Node, key: &str, reader: Reader) -> Vec<T> {
+    let Some(node) = root.get(key) else { return Vec::new() };
+    let problem = match node.list() {
+        Some(items) if items.len() > limits::LAYERS => node.span.problem(format!("`{key}` passes the limit of {} entries", limits::LAYERS)),
+        Some(items) => return items.iter().filter_map(|item| reader.read(item).map_err(|problem| reader.report(problem)).ok()).collect(),
+        None => node.expected("a list of tables").help(format!("start each one with `[[{key}]]`, in double brackets")),
+    };
+    reader.report(problem);
+    Vec::new()
+}

@@ -1,0 +1,131 @@
+//! Where in its area a particle is born.
+
+use glam::Vec2;
+use kurbo::{Rect, Shape};
+
+use super::outline::{Outline, Route, TOLERANCE};
+use super::schedule::Turn;
+use super::{Bitmap, Resolver};
+use crate::math::random::{Id, Purpose};
+use crate::math::unit;
+use crate::preset::area::{self as spec};
+use crate::preset::figure::Align;
+use crate::preset::number::Range;
+use crate::preset::{At, Problem};
+
+pub enum Area {
+    Point,
+    Rect(Vec2),
+    /// Part of an ellipse, from `hole` times its radius outwards.
+    Sector { radius: Vec2, hole: f32, arc: Range, by_radius: bool },
+    Along(Route),
+    Pixels { pixels: Vec<Pixel>, side: f32, colors: bool },
+}
+
+pub struct Pixel {
+    corner: Vec2,
+    color: [u8; 4],
+    /// The sum of alpha up to and including this pixel, which weights the choice among them.
+    weight: u64,
+}
+
+pub struct Spot {
+    /// Relative to the emitter.
+    pub offset: Vec2,
+    /// Of any length; zero where there is no such direction.
+    pub outward: Vec2,
+    pub color: Option<[f32; 3]>,
+}
+
+impl Area {
+    pub fn has_colors(&self) -> bool {
+        matches!(self, Self::Pixels { colors: true, .. })
+    }
+
+    /// With a `turn`, places along an edge are spaced evenly.
+    #[inline]
+    pub fn spot(&self, id: Id, turn: Option<Turn>) -> Spot {
+        let along = |closed| turn.map_or_else(|| id.unit(Purpose::PlaceAlong), |turn| turn.share(closed));
+        let within = || Vec2::new(id.unit(Purpose::PlaceAcross), id.unit(Purpose::PlaceWithin));
+        let radial = |offset| Spot { offset, outward: offset, color: None };
+        match self {
+            Self::Point => radial(Vec2::ZERO),
+            Self::Rect(size) => radial((within() - 0.5) * size),
+            Self::Sector { radius, hole, arc, by_radius } => {
+                let direction = unit(arc.at(along(arc.high - arc.low >= 360.0)) as f32);
+                let share = id.unit(Purpose::PlaceAcross);
+                let out = if *by_radius { hole + (1.0 - hole) * share } else { (hole * hole + (1.0 - hole * hole) * share).sqrt() };
+                Spot { offset: direction * radius * out, outward: direction * radius.max(Vec2::splat(1e-3)), color: None }
+            }
+            Self::Along(route) => {
+                let (offset, direction) = route.at(along(route.is_loop).into());
+                Spot { offset, outward: -direction.perp() * route.winding, color: None }
+            }
+            Self::Pixels { pixels, side, colors } => {
+                let total = pixels[pixels.len() - 1].weight;
+                let chosen = ((u128::from(id.of(Purpose::PlaceAlong).bits()) * u128::from(total)) >> 32) as u64;
+                let Pixel { corner, color: [r, g, b, a], .. } = &pixels[pixels.partition_point(|pixel| pixel.weight <= chosen)];
+                let color = colors.then(|| [r, g, b].map(|channel| f32::from(*channel) / f32::from(*a)));
+                Spot { color, ..radial(corner + within() * side) }
+            }
+        }
+    }
+
+    /// The visible pixels of `bitmap`, whose top left lies at `origin`.
+    fn pixels(bitmap: &Bitmap, origin: Vec2, side: f32, edge: bool, colors: bool) -> Option<Self> {
+        let solid = |x: i64, y: i64| bitmap.get(x, y)[3] >= 128;
+        let mut weight = 0;
+        let places = (0..i64::from(bitmap.height)).flat_map(|y| (0..i64::from(bitmap.width)).map(move |x| (x, y)));
+        let on_edge = |x, y| solid(x, y) && !(solid(x - 1, y) && solid(x + 1, y) && solid(x, y - 1) && solid(x, y + 1));
+        let pixels = places.filter(|&(x, y)| if edge { on_edge(x, y) } else { bitmap.get(x, y)[3] > 0 }).map(|(x, y)| {
+            weight += u64::from(bitmap.get(x, y)[3]);
+            Pixel { corner: origin + Vec2::new(x as f32, y as f32) * side, color: bitmap.get(x, y), weight }
+        });
+        let pixels: Vec<_> = pixels.collect();
+        (!pixels.is_empty()).then_some(Self::Pixels { pixels, side, colors })
+    }
+
+    fn filled(outline: &Outline) -> Option<Self> {
+        const SIDE: f32 = 512.0;
+        let [low, high] = outline.bounds()?;
+        let resolution = SIDE / (high - low).max_element().max(1e-3);
+        let size = ((high - low) * resolution).to_array().map(|side| (side.ceil() as u32).max(1));
+        Self::pixels(&Bitmap::white(size, outline.coverage(low, resolution, size, false)), low, 1.0 / resolution, false, false)
+    }
+}
+
+impl Resolver<'_> {
+    pub(super) fn area(&mut self, area: &At<spec::Area>) -> Result<Area, Problem> {
+        let along = |outline: Outline| outline.bounds().map(|_| Area::Along(Route::new(&outline)));
+        let resolved = match &area.value {
+            spec::Area::Circle(circle) => {
+                Some(Area::Sector { radius: circle.circle.0, hole: f32::from(circle.edge), arc: circle.arc, by_radius: false })
+            }
+            spec::Area::Ring(spec::RingArea { ring, arc, by_radius }) => {
+                let hole = (ring.low / ring.high.max(1e-9)) as f32;
+                Some(Area::Sector { radius: Vec2::splat(ring.high as f32), hole, arc: *arc, by_radius: *by_radius })
+            }
+            spec::Area::Rect(spec::RectArea { rect, edge: false }) => Some(Area::Rect(*rect)),
+            spec::Area::Rect(spec::RectArea { rect, .. }) => {
+                along(Outline::new(Rect::from_center_size((0.0, 0.0), (f64::from(rect.x), f64::from(rect.y))).path_elements(TOLERANCE)))
+            }
+            spec::Area::Line(spec::LineArea { line }) => {
+                Some(Area::Along(Route { winding: 1.0, ..Route::new(&Outline { contours: vec![line.to_vec()] }) }))
+            }
+            spec::Area::Path(path) => match Outline::checked(&path.path.0, area.span)? {
+                outline if outline.is_closed() && !path.edge => Area::filled(&outline),
+                outline => along(outline),
+            },
+            spec::Area::Image(image) => {
+                let (texture, own_size) = self.first_cell(&image.image)?;
+                let side = image.size.unwrap_or(own_size.x) / texture.bitmap.width as f32;
+                Area::pixels(&texture.bitmap, texture.bitmap.size() * side * -0.5, side, image.edge, image.colors)
+            }
+            spec::Area::Text(text) => {
+                let letters = self.letters(&text.text, &text.font, text.size, Align::Center, 2.0, true)?;
+                Area::pixels(&letters.bitmap, letters.origin, letters.side, text.edge, false)
+            }
+        };
+        resolved.ok_or_else(|| area.span.problem("this area is empty, so nothing could be born in it"))
+    }
+}

@@ -1,0 +1,125 @@
+//! How layers refer to each other: by name, as parents, and as triggers.
+
+use std::collections::HashMap;
+
+use crate::limits;
+use crate::preset::layer::{Kind, LayerType};
+use crate::preset::{At, Layer, Problem};
+
+pub struct Hierarchy<'a> {
+    pub layers: &'a [Layer],
+    by_name: HashMap<&'a str, usize>,
+    pub parents: Vec<Option<usize>>,
+    /// Whether deaths or collisions fire the layer.
+    pub triggered: Vec<bool>,
+    /// Every layer, after its parent and whatever triggers it.
+    pub order: Vec<usize>,
+}
+
+/// That one layer needs another first, and the name that says so.
+struct Need<'a> {
+    layer: usize,
+    name: &'a At<String>,
+    is_parent: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Visit {
+    Waiting,
+    Open,
+    Done { depth: usize },
+}
+
+impl<'a> Hierarchy<'a> {
+    pub fn new(layers: &'a [Layer], problems: &mut Vec<Problem>) -> Self {
+        let mut by_name = HashMap::new();
+        for (index, name) in layers.iter().enumerate().filter_map(|(index, layer)| Some((index, layer.common.name.as_ref()?))) {
+            if *by_name.entry(name.as_str()).or_insert(index) != index {
+                problems.push(name.span.problem(format!("another layer is named `{}` already", name.value)));
+            }
+        }
+        let mut hierarchy = Self { layers, by_name, parents: vec![None; layers.len()], triggered: vec![false; layers.len()], order: Vec::new() };
+        let needs = hierarchy.needs(problems);
+        let mut visits = vec![Visit::Waiting; layers.len()];
+        for index in 0..layers.len() {
+            hierarchy.visit(index, 0, &needs, &mut visits, problems);
+        }
+        hierarchy
+    }
+
+    pub fn find(&self, name: &At<String>) -> Result<usize, Problem> {
+        let names = self.layers.iter().filter_map(|layer| Some(layer.common.name.as_ref()?.as_str()));
+        let unknown = || name.span.problem(format!("no layer is named `{}`", name.value)).suggest(name, names);
+        self.by_name.get(name.as_str()).copied().ok_or_else(unknown)
+    }
+
+    /// Like [`Self::find`], for a layer that must be one of `types`.
+    pub fn find_of(&self, name: &At<String>, types: &[LayerType], what: &str) -> Result<usize, Problem> {
+        let index = self.find(name)?;
+        match &self.layers[index] {
+            layer if types.contains(&layer.layer_type) => Ok(index),
+            layer if layer.flawed => Err(Problem::reported()),
+            _ => Err(name.span.problem(format!("`{}` is not {what}", name.value))),
+        }
+    }
+
+    /// The nearest particle layer above `index`, whose particles each carry a copy of it.
+    pub fn carrier(&self, index: usize) -> Option<usize> {
+        self.ancestors(index).find(|&above| self.layers[above].layer_type == LayerType::Particles)
+    }
+
+    /// From the parent upwards.
+    pub fn ancestors(&self, index: usize) -> impl Iterator<Item = usize> + '_ {
+        std::iter::successors(self.parents[index], |&above| self.parents[above])
+    }
+
+    fn needs(&mut self, problems: &mut Vec<Problem>) -> Vec<Vec<Need<'a>>> {
+        let mut needs: Vec<Vec<Need>> = self.layers.iter().map(|_| Vec::new()).collect();
+        for (index, layer) in self.layers.iter().enumerate() {
+            if let Some(name) = &layer.common.parent {
+                needs[index].extend(self.find(name).map_err(|problem| problems.push(problem)).map(|layer| Need { layer, name, is_parent: true }));
+            }
+            let Kind::Particles(particles) = &layer.kind else { continue };
+            for name in particles.on_death.iter().chain(&particles.on_collide) {
+                match self.find_of(name, &[LayerType::Particles], "a particle layer") {
+                    Ok(target) => {
+                        self.triggered[target] = true;
+                        needs[target].push(Need { layer: index, name, is_parent: false });
+                    }
+                    Err(problem) => problems.push(problem),
+                }
+            }
+        }
+        needs
+    }
+
+    /// Orders `index` after what it needs, and returns how deeply it is nested. Links that are at fault are left out.
+    fn visit(&mut self, index: usize, open: usize, needs: &[Vec<Need>], visits: &mut [Visit], problems: &mut Vec<Problem>) -> usize {
+        if let Visit::Done { depth } = visits[index] {
+            return depth;
+        }
+        visits[index] = Visit::Open;
+        let mut depth = 0;
+        for Need { layer, name, is_parent } in &needs[index] {
+            if visits[*layer] == Visit::Open {
+                problems.push(name.span.problem(match is_parent {
+                    true => format!("a cycle of parents: `{}` leads back to this layer", name.value),
+                    false => format!("a cycle of sub-emitters: `{}` would trigger itself without end", name.value),
+                }));
+                continue;
+            }
+            let above = if open < limits::NESTING { self.visit(*layer, open + 1, needs, visits, problems) } else { open };
+            if above >= limits::NESTING {
+                problems.push(name.span.problem(format!("layers are nested deeper than the limit of {}", limits::NESTING)));
+                continue;
+            }
+            depth = depth.max(above + 1);
+            if *is_parent {
+                self.parents[index] = Some(*layer);
+            }
+        }
+        visits[index] = Visit::Done { depth };
+        self.order.push(index);
+        depth
+    }
+}

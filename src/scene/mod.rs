@@ -1,0 +1,191 @@
+//! The second stage: names, defaults, curves and textures, checked and resolved once. Later stages trust it.
+
+mod area;
+mod bitmap;
+mod builtin;
+mod emitter;
+mod figure;
+mod gradient;
+mod hierarchy;
+mod layer;
+mod motion;
+mod outline;
+mod schedule;
+mod shape;
+mod skin;
+mod solid;
+mod text;
+mod texture;
+mod trail;
+mod varying;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use glam::Vec2;
+
+pub use bitmap::Bitmap;
+pub use emitter::{Emitter, Forces};
+pub use figure::{Art, Figure};
+pub use gradient::Paint;
+pub use layer::{Content, Host, Layer};
+pub use schedule::{Birth, Schedule};
+pub use shape::Drawing;
+pub use skin::{Form, Skin};
+pub use solid::{Mask, Solid};
+pub use text::pixel_text;
+pub use texture::{Level, Texture};
+pub use trail::Trail;
+pub use varying::Varying;
+
+use crate::math::{Grid, Time};
+use crate::preset::color::Paint as PaintSpec;
+use crate::preset::{Canvas, Document, PostStep, Preset, Problem};
+use crate::{Error, Result, limits};
+
+const STEPS_PER_SECOND: i64 = 120;
+
+pub struct Scene {
+    /// The size that is drawn, in pixels.
+    pub size: [u32; 2],
+    /// Pixels drawn per canvas unit.
+    pub scale: f32,
+    /// Pixel art is drawn at scale 1, and then each pixel becomes a square of this side.
+    pub enlargement: u32,
+    pub pixel_art: bool,
+    pub background: Option<Paint>,
+    pub duration: f64,
+    pub fps: f64,
+    /// The duration, if the effect loops.
+    pub period: Option<Time>,
+    /// How long before a frame's time each of the instants is that it averages, earliest first.
+    pub shutter: Vec<Time>,
+    /// In drawing order.
+    pub layers: Vec<Layer>,
+    /// The particle layers, each after those that carry or trigger it.
+    pub emitters: Vec<usize>,
+    pub steps: Grid,
+    pub post: Vec<PostStep>,
+}
+
+impl Scene {
+    pub fn resolve(preset: Preset, document: &mut Document, scale: f64) -> Result<Self> {
+        let canvas = &preset.canvas;
+        let duration = duration(canvas, document);
+        let period = canvas.r#loop.then(|| Time::from_seconds(duration));
+        let size = scaled_size(canvas, scale, document)?;
+        let (scale, enlargement) = if canvas.pixel_art { (1.0, scale as u32) } else { (scale as f32, 1) };
+
+        let mut resolver = Resolver {
+            document,
+            center: Vec2::from(canvas.size.map(|side| side as f32)) / 2.0,
+            scale,
+            pixel_art: canvas.pixel_art,
+            period,
+            images: HashMap::new(),
+            texture_pixels: 0,
+        };
+        let (layers, emitters) = resolver.layers(&preset.layers, canvas.seed);
+        document.verdict()?;
+
+        let samples = if canvas.shutter > 0.0 { canvas.shutter_samples } else { 1 };
+        let earlier = |sample| Time::from_seconds(canvas.shutter * f64::from(sample) / f64::from(samples));
+        Ok(Self {
+            size: size.map(|side| side / enlargement),
+            scale,
+            enlargement,
+            pixel_art: canvas.pixel_art,
+            background: canvas.background.as_ref().map(|paint: &PaintSpec| Paint::new(paint)),
+            duration,
+            fps: canvas.fps,
+            period,
+            shutter: (0..samples).rev().map(earlier).collect(),
+            layers,
+            emitters,
+            steps: Grid::fitted(Time::SECOND, STEPS_PER_SECOND, period),
+            post: preset.post,
+        })
+    }
+
+    /// The particle layer at `index`.
+    pub fn emitter(&self, index: usize) -> &Emitter {
+        self.layers[index].emitter().expect("only particle layers are looked up as emitters")
+    }
+}
+
+fn duration(canvas: &Canvas, document: &mut Document) -> f64 {
+    match (&canvas.duration, &canvas.frames) {
+        (Some(duration), Some(frames)) => {
+            document.problems.push(frames.span.problem("use `frames` or `duration`, not both"));
+            duration.value
+        }
+        (Some(duration), None) => {
+            if duration.value * canvas.fps > limits::FRAMES.into() {
+                document.problems.push(duration.span.problem(format!("this is more than the limit of {} frames", limits::FRAMES)));
+            }
+            duration.value
+        }
+        (None, Some(frames)) => f64::from(frames.value) / canvas.fps,
+        (None, None) => 2.0,
+    }
+}
+
+fn scaled_size(canvas: &Canvas, scale: f64, document: &mut Document) -> Result<[u32; 2]> {
+    if !(scale.is_finite() && scale > 0.0) {
+        return Err(Error::Usage(format!("the scale must be above 0, not {scale}")));
+    }
+    if canvas.pixel_art && scale.fract() != 0.0 {
+        return Err(Error::Usage(format!("pixel art needs a whole-number scale to keep its pixels square, not {scale}")));
+    }
+    let [width, height] = canvas.size.map(|side| (f64::from(side) * scale).round().max(1.0) as u32);
+    if width.max(height) > limits::CANVAS_SIDE || u64::from(width) * u64::from(height) > limits::CANVAS_PIXELS {
+        let message = format!(
+            "a canvas of {width}x{height} passes the limit of {} pixels a side or {} in all",
+            limits::CANVAS_SIDE,
+            limits::CANVAS_PIXELS
+        );
+        document.problems.push(canvas.size.span.problem(message));
+        document.verdict()?;
+    }
+    Ok([width, height])
+}
+
+/// What the parts of a scene share while they are resolved.
+struct Resolver<'a> {
+    document: &'a mut Document,
+    center: Vec2,
+    scale: f32,
+    pixel_art: bool,
+    period: Option<Time>,
+    /// Decoded image files, by the source that names them and the name.
+    images: HashMap<(usize, String), Arc<Texture>>,
+    texture_pixels: u64,
+}
+
+impl Resolver<'_> {
+    fn report(&mut self, problem: Problem) {
+        self.document.problems.push(problem);
+    }
+
+    /// Reports a failure and carries on without the value.
+    fn attempt<T>(&mut self, outcome: Result<T, Problem>) -> Option<T> {
+        outcome.map_err(|problem| self.report(problem)).ok()
+    }
+}
+
+/// How many times a cycle of `seconds` fits in a loop. `Err` holds the nearest lengths that would fit.
+fn laps_in(period: Time, seconds: f64) -> Result<f64, Vec<f64>> {
+    let laps = period.seconds() / seconds.abs();
+    // Close enough to let 0.667 stand for two thirds.
+    if laps >= 0.5 && (laps - laps.round()).abs() <= 0.002 * laps.min(10.0) {
+        return Ok(laps.round());
+    }
+    Err([laps.ceil(), laps.floor()].into_iter().filter(|&laps| laps >= 1.0).map(|laps| period.seconds() / laps).collect())
+}
+
+/// The complaint that `what` cannot loop, with the values of `key` that would.
+fn cannot_loop(span: crate::preset::Span, what: &str, key: &str, values: impl IntoIterator<Item = f64>) -> Problem {
+    let values: Vec<_> = values.into_iter().map(|value| format!("`{key} = {}`", (value * 1e4).round() / 1e4)).collect();
+    span.problem(format!("{what} cannot loop: it does not repeat a whole number of times in the duration"))
+        .help(format!("{} would", values.join(" or ")))
+}

@@ -1,0 +1,169 @@
+//! Rectangles, circles and paths, with their fills and strokes.
+
+use std::sync::{Arc, OnceLock};
+
+use fearless_simd::prelude::*;
+use glam::Vec2;
+use kurbo::{BezPath, Circle, Join, Rect, Shape as _, StrokeOpts};
+
+use super::bitmap::to_byte;
+use super::layer::Site;
+use super::outline::{Outline, TOLERANCE};
+use super::solid::Solid;
+use super::{Bitmap, Form, Paint, Texture};
+use crate::math::Keys;
+use crate::math::simd::{LANES, lanewise, splat, vectorized};
+use crate::preset::Problem;
+use crate::preset::figure as spec;
+
+/// A painted shape larger than this is drawn coarser and magnified.
+const LARGEST_SIDE: f32 = 4096.0;
+
+pub struct Shape {
+    geometry: Geometry,
+    fill: Option<Paint>,
+    stroke: Option<(Paint, Keys<f64>)>,
+    resolution: f32,
+    antialias: bool,
+    /// Filled in on first use, if no dimension changes.
+    still: Option<(OnceLock<Option<Drawing>>, OnceLock<Arc<Solid>>)>,
+}
+
+enum Geometry {
+    Rect(Keys<Vec2>),
+    Circle(Keys<f64>),
+    Path(BezPath),
+}
+
+/// A shape at one instant, as a sprite about the layer's position.
+#[derive(Clone)]
+pub struct Drawing {
+    pub form: Form,
+    pub corner: Vec2,
+    pub size: Vec2,
+    pub color: [f32; 4],
+}
+
+impl Shape {
+    pub(super) fn new(shape: &spec::Shape, resolution: f32, antialias: bool, site: &Site) -> Result<Self, Problem> {
+        let (geometry, is_still) = match (&shape.rect, &shape.circle, &shape.path) {
+            (Some(size), None, None) => (Geometry::Rect(size.clone()), size.is_constant()),
+            (None, Some(radius), None) => (Geometry::Circle(radius.clone()), radius.is_constant()),
+            (None, None, Some(path)) => Outline::checked(&path.0, site.span).map(|_| (Geometry::Path(path.0.clone()), true))?,
+            _ if site.flawed => return Err(Problem::reported()),
+            _ => return Err(site.span.problem("a shape needs exactly one of `rect`, `circle` and `path`")),
+        };
+        let is_still = is_still && shape.stroke.iter().all(|stroke| stroke.width.is_constant());
+        Ok(Self {
+            geometry,
+            fill: shape.fill.as_ref().map(Paint::new).or(shape.stroke.is_none().then_some(Paint::Flat([1.0; 4]))),
+            stroke: shape.stroke.as_ref().map(|stroke| (Paint::new(&stroke.color), stroke.width.clone())),
+            resolution,
+            antialias,
+            still: is_still.then(Default::default),
+        })
+    }
+
+    /// `None` if there is nothing to see.
+    pub fn drawing(&self, seconds: f64) -> Option<Drawing> {
+        let draw = || self.computed(seconds).or_else(|| self.painted(seconds));
+        self.still.as_ref().map_or_else(draw, |(drawing, _)| drawing.get_or_init(draw).clone())
+    }
+
+    pub fn solid(&self, seconds: f64) -> Arc<Solid> {
+        let build = || {
+            let half_stroke = self.stroke_width(seconds) / 2.0;
+            Arc::new(match (&self.geometry, &self.fill) {
+                (Geometry::Circle(radius), Some(_)) => Solid::Circle(radius.at(seconds) as f32 + half_stroke),
+                _ => Solid::polygons(self.parts(seconds).map(|(outline, _)| outline)),
+            })
+        };
+        self.still.as_ref().map_or_else(build, |(_, solid)| solid.get_or_init(build).clone())
+    }
+
+    /// About how many texels the shape takes at time 0.
+    pub(super) fn texture_pixels(&self) -> u64 {
+        let bounds = self.path(0.0).bounding_box().inflate(f64::from(self.stroke_width(0.0)), f64::from(self.stroke_width(0.0)));
+        let side = |length: f64| (length as f32 * self.resolution).min(LARGEST_SIDE) as u64;
+        if self.computed(0.0).is_some() { 0 } else { side(bounds.width()) * side(bounds.height()) }
+    }
+
+    fn stroke_width(&self, seconds: f64) -> f32 {
+        self.stroke.as_ref().map_or(0.0, |(_, width)| width.at(seconds).max(0.0) as f32)
+    }
+
+    /// A rectangle or circle in one flat colour needs no texture, and is exact at any size.
+    fn computed(&self, seconds: f64) -> Option<Drawing> {
+        let ((Some(Paint::Flat(color)), None) | (None, Some((Paint::Flat(color), _)))) = (&self.fill, &self.stroke) else { return None };
+        let (size, is_round) = match &self.geometry {
+            Geometry::Rect(size) => (size.at(seconds), false),
+            Geometry::Circle(radius) => (Vec2::splat(2.0 * radius.at(seconds) as f32), true),
+            Geometry::Path(_) => return None,
+        };
+        let width = self.stroke_width(seconds);
+        let outer = (size + width).max(Vec2::ZERO);
+        let hole = if self.fill.is_some() { Vec2::ZERO } else { (size - width).max(Vec2::ZERO) / outer.max(Vec2::splat(1e-9)) };
+        let form = if is_round { Form::Disc { hole: hole.x } } else { Form::Box { hole } };
+        Some(Drawing { form, corner: outer * -0.5, size: outer, color: *color })
+    }
+
+    fn path(&self, seconds: f64) -> BezPath {
+        match &self.geometry {
+            Geometry::Rect(size) => {
+                let [width, height] = size.at(seconds).to_array().map(|side| f64::from(side.max(0.0)));
+                Rect::from_center_size((0.0, 0.0), (width, height)).to_path(TOLERANCE)
+            }
+            Geometry::Circle(radius) => Circle::new((0.0, 0.0), radius.at(seconds).max(0.0)).to_path(TOLERANCE),
+            Geometry::Path(path) => path.clone(),
+        }
+    }
+
+    /// The fill and then the stroke, each as an area.
+    fn parts(&self, seconds: f64) -> impl Iterator<Item = (Outline, &Paint)> {
+        let path = self.path(seconds);
+        let width = self.stroke_width(seconds);
+        let stroke = self.stroke.as_ref().filter(|_| width > 0.0).map(|(paint, _)| {
+            let join = if matches!(self.geometry, Geometry::Rect(_)) { Join::Miter } else { Join::Round };
+            let style = kurbo::Stroke::new(width.into()).with_join(join);
+            (Outline::new(kurbo::stroke(&path, &style, &StrokeOpts::default(), TOLERANCE)), paint)
+        });
+        self.fill.as_ref().map(|paint| (Outline::new(&path), paint)).into_iter().chain(stroke)
+    }
+
+    fn painted(&self, seconds: f64) -> Option<Drawing> {
+        let parts: Vec<_> = self.parts(seconds).collect();
+        let [low, high] = parts.iter().filter_map(|(outline, _)| outline.bounds()).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])?;
+        let resolution = self.resolution.min(LARGEST_SIDE / (high - low).max_element());
+        // Texels line up with pixels, so a shape at a whole position is drawn as it was painted.
+        let (low, high) = ((low * resolution).floor(), (high * resolution).ceil());
+        let (corner, [width, height]) = (low / resolution, (high - low).to_array().map(|side| (side as u32).max(1)));
+        let mut bitmap = Bitmap { width, height, texels: vec![[0; 4]; width as usize * height as usize] };
+        for (outline, paint) in parts {
+            paint_over(&mut bitmap, &outline.coverage(corner, resolution, [width, height], self.antialias), paint, corner, 1.0 / resolution);
+        }
+        let size = bitmap.size() / resolution;
+        Some(Drawing { form: Form::Image(Arc::new(Texture::new(bitmap, false))), corner, size, color: [1.0; 4] })
+    }
+}
+
+/// Lays `paint` over `bitmap` through `coverage`. The top left corner is at `origin`, and a texel is `side` wide.
+pub fn paint_over(bitmap: &mut Bitmap, coverage: &[u8], paint: &Paint, origin: Vec2, side: f32) {
+    let width = bitmap.width as usize;
+    vectorized!(simd => {
+        for (row, (texels, coverage)) in bitmap.texels.chunks_mut(width).zip(coverage.chunks(width)).enumerate() {
+            let y = splat(simd, origin.y + (row as f32 + 0.5) * side);
+            for (chunk, (texels, coverage)) in texels.chunks_mut(LANES).zip(coverage.chunks(LANES)).enumerate() {
+                if coverage.iter().all(|&covered| covered == 0) {
+                    continue;
+                }
+                let x = lanewise!(simd, lane => origin.x + ((chunk * LANES + lane) as f32 + 0.5) * side);
+                let colors = paint.at(x, y).map(SimdBase::to_array);
+                for (lane, (texel, covered)) in texels.iter_mut().zip(coverage).enumerate() {
+                    let share = f32::from(*covered) / 255.0;
+                    let kept = (1.0 - colors[3][lane] * share) / 255.0;
+                    *texel = std::array::from_fn(|c| to_byte(colors[c][lane] * share + f32::from(texel[c]) * kept));
+                }
+            }
+        }
+    });
+}

@@ -1,0 +1,109 @@
+//! A bitmap with the smaller copies that let it shrink without shimmer.
+//!
+//! Each axis has its own ladder of sizes, so a stretched spark stays sharp along its length. The rungs are
+//! close enough that one sample serves where mipmaps need two. A copy is made when it is first drawn.
+
+use std::sync::OnceLock;
+
+use glam::Vec2;
+
+use super::Bitmap;
+
+/// Copies are shrunk from every sixth rung, about four times their size, so that errors do not pile up.
+const SOURCE_RUNGS: usize = 6;
+
+pub struct Texture {
+    pub bitmap: Bitmap,
+    /// Magnified texels stay squares rather than blur.
+    pub crisp: bool,
+    /// Every texel is white, so alpha says it all.
+    pub white: bool,
+    /// How far from the centre anything shows, where the middle of a side is 1.
+    pub reach: f32,
+    ladders: [Vec<u32>; 2],
+    shrunk: Vec<OnceLock<Box<Bitmap>>>,
+    levels: Vec<OnceLock<Box<Level>>>,
+}
+
+/// One size of a texture, laid out so that one load fetches all that a bilinear sample needs.
+pub struct Level {
+    pub size: Vec2,
+    /// For each texel, each channel of it and its neighbours right, below and diagonal, a byte apiece.
+    /// Empty if the texture is white.
+    pub colors: Vec<[u32; 4]>,
+    /// Alpha alone, if the texture is white.
+    pub alphas: Vec<u32>,
+}
+
+impl Texture {
+    pub fn new(bitmap: Bitmap, crisp: bool) -> Self {
+        let ladder = |side: u32| std::iter::successors(Some(side), |&side| (side > 1).then(|| side * 4 / 5)).collect::<Vec<_>>();
+        let ladders = [ladder(bitmap.width), ladder(bitmap.height)];
+        let count = ladders[0].len() * ladders[1].len();
+        Self {
+            white: bitmap.texels.iter().all(|&[r, g, b, a]| [r, g, b] == [a; 3]),
+            reach: reach(&bitmap),
+            shrunk: (0..count).map(|_| OnceLock::new()).collect(),
+            levels: (0..count).map(|_| OnceLock::new()).collect(),
+            bitmap,
+            crisp,
+            ladders,
+        }
+    }
+
+    /// The largest copy whose texels are at least a pixel wide when the texture is drawn at `size`.
+    #[inline]
+    pub fn level(&self, size: Vec2) -> &Level {
+        let rung = |ladder: &[u32], drawn: f32| {
+            let drawn = (drawn + 0.01) as u32;
+            if drawn >= ladder[0] { 0 } else { ladder.partition_point(|&side| side > drawn).min(ladder.len() - 1) }
+        };
+        let rungs = [rung(&self.ladders[0], size.x), rung(&self.ladders[1], size.y)];
+        self.levels[self.index(rungs)].get_or_init(|| Box::new(Level::new(self.shrunk(rungs), self.white)))
+    }
+
+    fn index(&self, [x, y]: [usize; 2]) -> usize {
+        y * self.ladders[0].len() + x
+    }
+
+    fn shrunk(&self, rungs: [usize; 2]) -> &Bitmap {
+        if rungs == [0, 0] {
+            return &self.bitmap;
+        }
+        self.shrunk[self.index(rungs)].get_or_init(|| {
+            let source = self.shrunk(rungs.map(|rung| rung.saturating_sub(SOURCE_RUNGS - 2) / SOURCE_RUNGS * SOURCE_RUNGS));
+            Box::new(source.shrink(self.ladders[0][rungs[0]], self.ladders[1][rungs[1]]))
+        })
+    }
+}
+
+fn reach(bitmap: &Bitmap) -> f32 {
+    let half = bitmap.size() / 2.0;
+    let row_reach = |(y, row): (usize, &[[u8; 4]])| {
+        let shows = |texel: &[u8; 4]| texel[3] > 0;
+        let (left, right) = (row.iter().position(shows)?, row.iter().rposition(shows)?);
+        let furthest = Vec2::new((half.x - left as f32).max(right as f32 + 1.0 - half.x), (y as f32 + 0.5 - half.y).abs() + 0.5);
+        // Bilinear filtering spreads a texel by half its width.
+        Some(((furthest + 0.5) / half).length())
+    };
+    bitmap.rows().enumerate().filter_map(row_reach).fold(0.0, f32::max)
+}
+
+impl Level {
+    fn new(bitmap: &Bitmap, white: bool) -> Self {
+        let mut level = Self { size: bitmap.size(), colors: Vec::new(), alphas: Vec::new() };
+        let last = bitmap.width as usize - 1;
+        for (row, below) in bitmap.rows().zip(bitmap.rows().skip(1).chain(bitmap.rows().next_back())) {
+            let square = |x: usize, c: usize| {
+                let right = last.min(x + 1);
+                u32::from_le_bytes([row[x][c], below[x][c], row[right][c], below[right][c]])
+            };
+            if white {
+                level.alphas.extend((0..=last).map(|x| square(x, 3)));
+            } else {
+                level.colors.extend((0..=last).map(|x| [0, 1, 2, 3].map(|c| square(x, c))));
+            }
+        }
+        level
+    }
+}
