@@ -5,16 +5,16 @@ pub const CANVAS_SIDE: u32 = 16_384;
 pub const CANVAS_PIXELS: u64 = 8192 * 4608;
 pub const FRAMES: u32 = 1_000_000;
 pub const LAYERS: usize = 10_000;
-pub const LIVE_PARTICLES: usize = 5_000_000;
+pub const LIVE_PARTICLES: u64 = 5_000_000;
 /// Steps of the simulation on the way to one frame: an hour of effect.
-pub const STEPS: i64 = 432_000;
+pub const STEPS: u64 = 432_000;
 /// Particle positions computed step by step on the way to one frame.
 pub const PARTICLE_STEPS: u64 = 2_000_000_000;
-/// Particle positions remembered at one time for trails to follow.
-pub const REMEMBERED_POSITIONS: usize = 100_000_000;
+/// Memory for particles under forces, and for the paths that their trails follow.
+pub const PARTICLE_BYTES: u64 = 1 << 30;
 pub const TRAIL_SEGMENTS: u32 = 4096;
 /// Quads of all trails in one frame.
-pub const TRAIL_QUADS: usize = 4_000_000;
+pub const TRAIL_QUADS: u64 = 4_000_000;
 /// Pixels covered in one frame, counted once for each thing that covers them.
 pub const PIXELS_DRAWN: u64 = 2_000_000_000;
 pub const BLUR_RADIUS: f64 = 2000.0;

@@ -8,6 +8,7 @@ pub mod random;
 mod series;
 pub mod simd;
 mod time;
+pub mod vectors;
 
 pub use ease::Ease;
 pub use keys::{Key, Keys, Mix};

@@ -24,8 +24,13 @@ impl Pose {
 
     /// The pose of something that has the pose `inner` within this one.
     pub fn then(&self, inner: &Self) -> Self {
-        let angle = if self.scale.x * self.scale.y < 0.0 { -inner.angle } else { inner.angle };
-        Self::new(self.point(inner.position), self.angle + angle, self.scale * inner.scale)
+        Self::new(self.point(inner.position), self.turn(inner.angle), self.scale * inner.scale)
+    }
+
+    /// An angle within this pose, as seen from outside. A mirror reverses it.
+    #[inline(always)]
+    pub fn turn(&self, degrees: f32) -> f32 {
+        self.angle + if self.scale.x * self.scale.y < 0.0 { -degrees } else { degrees }
     }
 
     #[inline(always)]

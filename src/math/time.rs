@@ -18,6 +18,11 @@ impl Time {
     /// Earlier than anything.
     pub const ALWAYS: Self = Self(-Self::NEVER.0);
 
+    /// A second divided by `parts`.
+    pub const fn fraction(parts: i64) -> Self {
+        Self(Self::SECOND.0 / parts)
+    }
+
     pub fn from_seconds(seconds: f64) -> Self {
         Self::from_ticks(seconds * TICKS_PER_SECOND)
     }

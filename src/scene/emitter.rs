@@ -91,6 +91,10 @@ impl Emitter {
     pub fn collide(&self) -> Option<&Collide> {
         self.forces.as_ref()?.collide.as_ref()
     }
+
+    pub fn erodes(&self) -> bool {
+        self.collide().is_some_and(|collide| collide.erode.is_some())
+    }
 }
 
 impl Resolver<'_> {

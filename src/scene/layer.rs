@@ -172,7 +172,7 @@ impl Resolver<'_> {
                 let content = Content::Trail(Box::new(self.trail(trail, None, &Site { placement: &placement, ..site })));
                 layers.push(layer(links[index].id.of(Purpose::Width), placement, trail.inherit_color, content));
             }
-            let inherit_color = spec.common.inherit_color;
+            let inherit_color = spec.common.inherit_color || matches!(&spec.kind, Kind::Trail(trail, _) if trail.inherit_color);
             layers.push(layer(links[index].id, placement, inherit_color, content));
         }
         let emitters = hierarchy.order.iter().map(|&index| slots[index]).filter(|&slot| layers[slot].emitter().is_some()).collect();

@@ -25,14 +25,14 @@ use std::sync::Arc;
 use glam::Vec2;
 
 pub use bitmap::Bitmap;
-pub use emitter::{Emitter, Forces};
+pub use emitter::{Collide, Emitter, Forces, Look};
 pub use figure::{Art, Figure};
 pub use gradient::Paint;
 pub use layer::{Content, Host, Layer};
-pub use schedule::{Birth, Schedule};
-pub use shape::Drawing;
+pub use outline::Route;
+pub use schedule::{Birth, Schedule, Turn};
 pub use skin::{Form, Skin};
-pub use solid::{Mask, Solid};
+pub use solid::{Contact, Mask, Solid};
 pub use text::pixel_text;
 pub use texture::{Level, Texture};
 pub use trail::Trail;

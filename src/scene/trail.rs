@@ -26,11 +26,17 @@ pub struct Trail {
     pub side: Side,
     pub color: Ramp<4>,
     pub opacity: Varying,
-    pub inherit_color: bool,
     pub skin: Skin,
     pub tile: Option<f32>,
     pub scroll: f64,
     pub jitter: Option<Jitter>,
+}
+
+impl Trail {
+    /// The time between two laid points.
+    pub fn quad_time(&self) -> Time {
+        self.laying.time(1)
+    }
 }
 
 impl Resolver<'_> {
@@ -67,7 +73,6 @@ impl Resolver<'_> {
             side: trail.side,
             color: gradient::ramp(&trail.color),
             opacity: Varying::new(&trail.opacity, Purpose::Opacity),
-            inherit_color: trail.inherit_color,
             skin: self.skin(&trail.texture, Use::Ribbons),
             tile: trail.tile,
             scroll,

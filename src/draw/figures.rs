@@ -1,0 +1,45 @@
+//! Sprite, shape and text layers as sprites.
+
+use std::borrow::Cow;
+
+use super::{Batch, DrawList, Form, Items, Sprite, grading, product};
+use crate::math::Time;
+use crate::scene::{Art, Figure};
+use crate::sim::Sim;
+
+impl<'s> DrawList<'s> {
+    pub(super) fn add_figures(&mut self, sim: &Sim<'s>, index: usize, figure: &'s Figure, time: Time) {
+        let (scene, layer) = (sim.scene, &sim.scene.layers[index]);
+        let aliased = scene.pixel_art || figure.aliased;
+        for instance in sim.instances(index, time, time).iter().filter(|instance| instance.is_present(time)) {
+            let seconds = instance.seconds(time);
+            let (forms, [corner, size], color): (Cow<[Form]>, _, _) = match &figure.art {
+                Art::Image { skin, width, anchor } => {
+                    let life = instance.host_life(time).unwrap_or((seconds / scene.duration) as f32);
+                    let cell = skin.cell(instance.id, seconds as f32, life);
+                    let eroded = sim.eroded(index, time).map(|texture| vec![Form::Image(texture)].into());
+                    let frame = Figure::frame(skin, width, *anchor, cell, seconds);
+                    (eroded.unwrap_or(skin.forms[cell..=cell].into()), frame, [1.0; 4])
+                }
+                Art::Shape(shape) => {
+                    let Some(drawing) = shape.drawing(seconds) else { continue };
+                    (vec![drawing.form].into(), [drawing.corner, drawing.size], drawing.color)
+                }
+            };
+            let (pose, (tint, grade)) = (instance.pose(time), grading(sim, layer, instance, time));
+            let opacity = figure.opacity.at(seconds).clamp(0.0, 1.0) as f32;
+            let sprite = Sprite {
+                center: pose.point(corner + size / 2.0) * scene.scale,
+                half: size / 2.0 * pose.scale * scene.scale,
+                axis: pose.axis,
+                color: product(&[color, tint, [opacity; 4], instance.inherited_color(time)]),
+                form: 0,
+                cutoff: 0.0,
+            };
+            let first = self.sprites.len();
+            self.add_sprite(sprite, &forms[0], aliased);
+            let items = Items::Sprites(first..self.sprites.len());
+            self.batches.push(Batch { blend: layer.blend, grade, aliased, forms, items });
+        }
+    }
+}

@@ -1,0 +1,175 @@
+//! The fourth stage: one instant as plain batches of sprites and ribbons, in pixels.
+
+mod figures;
+mod joints;
+mod particles;
+mod track;
+mod trails;
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use glam::Vec2;
+
+pub use crate::preset::layer::{Blend, BlendMode, Factor, Factors};
+pub use crate::scene::{Form, Level, Paint, Texture};
+
+use crate::Result;
+use crate::math::{Ramp, Time};
+use crate::scene::{Content, Layer};
+use crate::sim::{Instance, Sim};
+
+#[derive(Default)]
+pub struct DrawList<'s> {
+    /// In drawing order.
+    pub batches: Vec<Batch<'s>>,
+    pub sprites: Vec<Sprite>,
+    pub strips: Vec<Strip>,
+    pub ribs: Vec<Rib>,
+    /// How many particles are alive, seen or not.
+    pub particles: u64,
+}
+
+pub struct Batch<'s> {
+    pub blend: Blend,
+    /// Absent where it could be folded into the colours.
+    pub grade: Option<Grade>,
+    /// Every pixel is wholly in or out, and textures are not filtered.
+    pub aliased: bool,
+    pub forms: Cow<'s, [Form]>,
+    pub items: Items<'s>,
+}
+
+impl Batch<'_> {
+    /// Whether even a transparent texel can change the pixel beneath it.
+    pub fn paints_clear_texels(&self) -> bool {
+        matches!(self.blend, Blend::Factors(_)) || self.grade.is_some_and(|grade| grade.offset[3] > 0.0)
+    }
+}
+
+pub enum Items<'s> {
+    Sprites(Range<usize>),
+    Strips(Range<usize>, Ribbon<'s>),
+}
+
+/// Each straight-alpha pixel becomes `clamp(pixel × tint + offset)`.
+#[derive(Clone, Copy)]
+pub struct Grade {
+    pub tint: [f32; 4],
+    pub offset: [f32; 4],
+}
+
+#[derive(Clone, Copy)]
+pub struct Sprite {
+    pub center: Vec2,
+    /// Half the width and height. Negative mirrors it.
+    pub half: Vec2,
+    /// The unit vector along its width.
+    pub axis: Vec2,
+    /// Premultiplied.
+    pub color: [f32; 4],
+    /// An index into the batch's forms.
+    pub form: u32,
+    pub cutoff: f32,
+}
+
+/// What the strips of one trail share.
+pub struct Ribbon<'s> {
+    pub form: usize,
+    /// Over life, and premultiplied.
+    pub gradient: &'s Ramp<4>,
+    pub color: [f32; 4],
+    /// The opacity over life is `base + factor × curve`.
+    pub fade: Option<(f32, f32, &'s Ramp<1>)>,
+    pub round_caps: bool,
+    /// The texture repeats along it.
+    pub tiled: bool,
+}
+
+/// An unbroken run of quads, each between two ribs, from tail to head.
+pub struct Strip {
+    pub ribs: Range<usize>,
+    pub overlap: Overlap,
+}
+
+/// What happens where neighbouring quads cover the same pixel.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Overlap {
+    Never,
+    /// They blend once, as one surface.
+    Merge,
+    /// Each blends, and one that is twisted shows its back.
+    Fold,
+}
+
+#[derive(Clone, Copy)]
+pub struct Rib {
+    pub center: Vec2,
+    /// One pixel to the right of the way of travel. Longer at a mitre.
+    pub across: Vec2,
+    /// Where the left and right edges are, in multiples of `across`.
+    pub edges: [f32; 2],
+    pub life: f32,
+    /// The place along the texture.
+    pub along: f32,
+    /// Turns made since the tail, which tell a corner from a crossing.
+    pub turned: f32,
+}
+
+impl Rib {
+    pub fn corners(&self) -> [Vec2; 2] {
+        self.edges.map(|edge| self.center + self.across * edge)
+    }
+}
+
+impl<'s> DrawList<'s> {
+    /// Replaces the list with the picture at `time`.
+    pub fn fill(&mut self, sim: &Sim<'s>, time: Time) -> Result<()> {
+        self.batches.clear();
+        self.sprites.clear();
+        self.strips.clear();
+        self.ribs.clear();
+        self.particles = 0;
+        for (index, layer) in sim.scene.layers.iter().enumerate() {
+            match &layer.content {
+                Content::Nothing => {}
+                Content::Particles(emitter) => self.add_particles(sim, index, emitter, time),
+                Content::Trail(trail) => self.add_trails(sim, index, trail, time)?,
+                Content::Figure(figure) => self.add_figures(sim, index, figure, time),
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn add_sprite(&mut self, mut sprite: Sprite, form: &Form, aliased: bool) {
+        let size = sprite.half.abs() * 2.0;
+        let drawn = if aliased { (size + 0.5).floor() } else { size.max(Vec2::splat(2.0 * form.least_half_size())) };
+        if aliased {
+            let upright = if sprite.axis.y.abs() > sprite.axis.x.abs() { Vec2::new(drawn.y, drawn.x) } else { drawn };
+            sprite.center = (sprite.center - upright / 2.0 + 0.5).floor() + upright / 2.0;
+        } else {
+            let faintness = size.element_product() / drawn.element_product();
+            sprite.color = sprite.color.map(|channel| channel * faintness);
+        }
+        sprite.half = (drawn / 2.0).copysign(sprite.half);
+        // Adding them up finds an overflow in any.
+        if drawn.element_product() > 0.0 && (sprite.center + drawn + sprite.axis).element_sum().is_finite() {
+            self.sprites.push(sprite);
+        }
+    }
+}
+
+/// A layer's tint and offset at `time`: a factor on its colours, and what that cannot express.
+fn grading(sim: &Sim, layer: &Layer, instance: &Instance, time: Time) -> ([f32; 4], Option<Grade>) {
+    let seconds = layer.shared_clock.map_or_else(|| instance.seconds(time), |delay| (time - delay).phase(sim.scene.period).seconds());
+    let (tint, offset) = (layer.tint.at(seconds).0, layer.offset.at(seconds).0);
+    match tint {
+        [r, g, b, a] if offset == [0.0; 4] && tint.iter().all(|channel| (0.0..=1.0).contains(channel)) => ([r * a, g * a, b * a, a], None),
+        _ => ([1.0; 4], Some(Grade { tint, offset })),
+    }
+}
+
+fn product(colors: &[[f32; 4]]) -> [f32; 4] {
+    std::array::from_fn(|channel| colors.iter().map(|color| color[channel]).product())
+}

@@ -1,0 +1,83 @@
+//! Particles as sprites.
+
+use fearless_simd::prelude::*;
+use glam::Vec2;
+
+use super::{Batch, DrawList, Items, Sprite, grading};
+use crate::math::Time;
+use crate::math::simd::{Colors, LANES, channelwise, lanewise, load, saturate, set_bits, splat, vectorized};
+use crate::math::vectors::Vectors;
+use crate::preset::particles::Front;
+use crate::scene::{Emitter, Host, Look};
+use crate::sim::{Instance, Pack, Sim, View};
+
+impl<'s> DrawList<'s> {
+    pub(super) fn add_particles(&mut self, sim: &Sim<'s>, index: usize, emitter: &'s Emitter, time: Time) {
+        let (scene, layer, look) = (sim.scene, &sim.scene.layers[index], &emitter.look);
+        let on_canvas = Instance::on_canvas(layer);
+        if layer.placement.host == Host::Canvas && !on_canvas.has_begun(time) {
+            return;
+        }
+        let (tint, grade) = grading(sim, layer, &on_canvas, time);
+        let first = self.sprites.len();
+        vectorized!(simd => for pack in sim.packs(index).iter().filter(|pack| pack.overlaps(time, time)) {
+            let view = sim.view(simd, index, pack, time);
+            self.particles += u64::from(view.alive.count_ones());
+            self.add_pack(look, pack, &view, tint, scene.scale, scene.pixel_art);
+        });
+        if look.front == Front::Oldest {
+            self.sprites[first..].reverse();
+        }
+        let (forms, items) = (look.skin.forms[..].into(), Items::Sprites(first..self.sprites.len()));
+        self.batches.push(Batch { blend: layer.blend, grade, aliased: scene.pixel_art, forms, items });
+    }
+
+    #[inline(always)]
+    fn add_pack<S: Simd>(&mut self, look: &Look, pack: &Pack, view: &View<S>, tint: [f32; 4], scale: f32, aliased: bool) {
+        let (ids, life, simd) = (&pack.ids, view.life, view.life.simd);
+        let mut cells = [0; LANES];
+        let mut own_size = Vectors::splat(simd, look.skin.sizes[0]);
+        if look.skin.forms.len() > 1 {
+            cells = std::array::from_fn(|lane| look.skin.cell(ids[lane], view.age[lane], life[lane]));
+            own_size.x = lanewise!(simd, lane => look.skin.sizes[cells[lane]].x);
+            own_size.y = lanewise!(simd, lane => look.skin.sizes[cells[lane]].y);
+        }
+        let width = if let Some(size) = &look.size { size.at_lanes(ids, life).max(0.0) } else { own_size.x };
+        let height = if let Some(height) = &look.height { height.at_lanes(ids, life).max(0.0) } else { width * (own_size.y / own_size.x) };
+        let (mut size, mut center) = (Vectors { x: width, y: height } * view.scale, view.position);
+        if look.stretch > 0.0 {
+            size.x += view.velocity.length() * look.stretch;
+            center = center - view.velocity * splat(simd, look.stretch / 2.0);
+        }
+        let degrees = view.angle + look.rotation.at_lanes(ids, life) + look.spin.at_lanes(ids, life) * view.age;
+        let axis = if degrees.simd_eq(0.0).all_true() { Vectors::splat(simd, Vec2::X) } else { Vectors::unit(degrees) };
+        let cutoff = if let Some(cutoff) = &look.cutoff { cutoff.at_lanes(ids, life) } else { splat(simd, 0.0) };
+        let color = colors(look, pack, view, tint);
+
+        let (center, half) = ((center * splat(simd, scale)).store(), (size * splat(simd, scale / 2.0)).store());
+        let (axis, cutoff, color) = (axis.store(), cutoff.to_array(), channelwise!(c => color[c].to_array()));
+        for lane in set_bits(view.alive).map(|lane| lane % LANES) {
+            let sprite = Sprite {
+                center: center.get(lane),
+                half: half.get(lane),
+                axis: axis.get(lane),
+                color: channelwise!(c => color[c][lane]),
+                form: cells[lane] as u32,
+                cutoff: cutoff[lane],
+            };
+            self.add_sprite(sprite, &look.skin.forms[cells[lane]], aliased);
+        }
+    }
+}
+
+#[inline(always)]
+fn colors<S: Simd>(look: &Look, pack: &Pack, view: &View<S>, tint: [f32; 4]) -> Colors<S> {
+    let mut color = look.color.at_lanes(&pack.ids, view.life);
+    if let Some(heritage) = &pack.heritage {
+        for (channel, factor) in color.iter_mut().zip(&heritage.color) {
+            *channel *= load(view.life.simd, factor);
+        }
+    }
+    let opacity = saturate(look.opacity.at_lanes(&pack.ids, view.life));
+    channelwise!(c => color[c].min(color[3]).max(0.0) * opacity * tint[c])
+}

@@ -1,0 +1,99 @@
+//! Trails as strips of quads.
+
+use super::joints::Node;
+use super::track::{Point, Track};
+use super::{Batch, DrawList, Items, Ribbon, grading, product};
+use crate::error::within_limit;
+use crate::math::Time;
+use crate::preset::trail::{Cap, Joint, Side};
+use crate::scene::Trail;
+use crate::sim::{Instance, Sim};
+use crate::{Result, limits};
+
+/// A step shorter than this many pixels says little about direction, and would make a wide trail flicker.
+const LEAST_STEP: f32 = 0.75;
+
+impl<'s> DrawList<'s> {
+    pub(super) fn add_trails(&mut self, sim: &Sim<'s>, index: usize, trail: &'s Trail, time: Time) -> Result<()> {
+        let (scene, layer) = (sim.scene, &sim.scene.layers[index]);
+        let instances = sim.instances(index, time - trail.lifetime, time);
+        let within_quads = |quads: usize| within_limit(quads as u64, limits::TRAIL_QUADS, || format!("with {}, the trail quads in one frame", layer.label));
+        let (mut points, mut spare, mut nodes) = (Vec::new(), Vec::new(), Vec::new());
+        for instance in instances.iter().filter(|instance| instance.has_begun(time)) {
+            let (seconds, first) = (instance.seconds(time), self.strips.len());
+            let magnification = scene.scale * instance.pose(time).magnification();
+            let track = Track::new(trail, instance, time, scene.scale);
+            for span in track.spans(layer.placement.period) {
+                track.lay(span, trail.width.at(instance.id, 0.5) * magnification, &mut points, &mut spare);
+                spread_life(trail, &mut points);
+                measure(trail, instance, &points, magnification, seconds, &mut nodes);
+                self.add_strips(trail, &nodes);
+                within_quads(self.ribs.len())?;
+            }
+
+            let (tint, grade) = grading(sim, layer, instance, time);
+            let fade = trail.opacity.curve().map(|curve| (trail.opacity.terms(instance.id), curve));
+            let opacity = if fade.is_some() { 1.0 } else { trail.opacity.drawn(instance.id).clamp(0.0, 1.0) };
+            let life = instance.host_life(time).unwrap_or((seconds / scene.duration) as f32);
+            let ribbon = Ribbon {
+                form: trail.skin.cell(instance.id, seconds as f32, life),
+                gradient: &trail.color,
+                color: product(&[tint, [opacity; 4], instance.inherited_color(time)]),
+                fade: fade.map(|((base, factor), curve)| (base, factor, curve)),
+                round_caps: trail.cap == Cap::Round,
+                tiled: trail.tile.is_some() || trail.scroll != 0.0,
+            };
+            let (forms, items) = (trail.skin.forms[..].into(), Items::Strips(first..self.strips.len(), ribbon));
+            self.batches.push(Batch { blend: layer.blend, grade, aliased: scene.pixel_art, forms, items });
+        }
+        Ok(())
+    }
+}
+
+/// Applies `fit`, and adds a point wherever the width has a key, so that no peak is cut off.
+fn spread_life(trail: &Trail, points: &mut Vec<Point>) {
+    let (oldest, newest) = (points[0].life, points[points.len() - 1].life);
+    if trail.fit && oldest > newest {
+        points.iter_mut().for_each(|point| point.life = (point.life - newest) / (oldest - newest));
+    }
+    if matches!(trail.joint, Joint::Smooth | Joint::Miter) {
+        for &bend in &trail.width.bends {
+            let after = points.partition_point(|point| point.life > bend);
+            if (1..points.len()).contains(&after) {
+                points.insert(after, points[after - 1].towards(&points[after], bend));
+            }
+        }
+    }
+}
+
+/// Fills `nodes` with the `points` that are far enough apart, each with its width and its place on the texture.
+fn measure(trail: &Trail, instance: &Instance, points: &[Point], magnification: f32, seconds: f64, nodes: &mut Vec<Node>) {
+    let least_step = if matches!(trail.joint, Joint::Smooth | Joint::Miter) { LEAST_STEP } else { 1e-3 };
+    let left = match trail.side {
+        Side::Both => -0.5,
+        Side::Left => -1.0,
+        Side::Right => 0.0,
+    };
+    let scrolled = (trail.scroll * seconds).rem_euclid(1.0) as f32;
+    let (mut travelled, head) = (0.0, points.len() - 1);
+    nodes.clear();
+    for (index, point) in points.iter().enumerate().filter(|(_, point)| point.position.is_finite()) {
+        let is_near = |node: &Node| node.position.distance_squared(point.position) < least_step * least_step;
+        if nodes.last().is_some_and(is_near) {
+            if index < head {
+                continue;
+            }
+            nodes.truncate((nodes.len() - 1).max(1));
+        }
+        let taper = if trail.taper == 1.0 { 1.0 } else { libm::powf(trail.taper, point.life * trail.segments as f32).min(1e6) };
+        let width = trail.width.at(instance.id, point.life).max(0.0) * taper * magnification;
+        let edges = [left * width, (left + 1.0) * width];
+        nodes.push(Node { position: point.position, edges, life: point.life, along: point.life - scrolled });
+    }
+    if let Some(tile) = trail.tile {
+        for index in (0..nodes.len()).rev() {
+            travelled += nodes.get(index + 1).map_or(0.0, |ahead| ahead.position.distance(nodes[index].position));
+            nodes[index].along = travelled / (tile * magnification).max(1e-6) - scrolled;
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! Premultiplied light to 8-bit pixels.
+
+use fearless_simd::i32x16;
+use fearless_simd::prelude::*;
+
+use crate::math::simd::{Colors, LANES, Lanes, channelwise, saturate, splat};
+use crate::raster::Band;
+
+/// How a frame's bytes hold alpha.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Alpha {
+    /// It is known to be 255 everywhere.
+    Opaque,
+    Straight,
+    Premultiplied,
+}
+
+/// The least alpha that can carry a pixel's light.
+#[inline(always)]
+pub fn solidity<S: Simd>([r, g, b, a]: Colors<S>) -> Lanes<S> {
+    r.max(g).max(b.max(a))
+}
+
+impl Alpha {
+    #[inline(always)]
+    pub fn export<S: Simd>(self, colors: Colors<S>) -> [[u8; 4]; LANES] {
+        let simd = colors[0].simd;
+        let colors = match self {
+            Self::Opaque => [colors[0], colors[1], colors[2], splat(simd, 1.0)],
+            Self::Premultiplied => colors,
+            Self::Straight => {
+                let alpha = solidity(colors);
+                let straighten = (alpha * 255.0).simd_ge(0.5).select(1.0 / alpha.max(1e-9), splat(simd, 0.0));
+                channelwise!(c => if c == 3 { alpha } else { colors[c] * straighten })
+            }
+        };
+        let [r, g, b, a] = channelwise!(c => (saturate(colors[c]) * 255.0 + 0.5).to_int::<i32x16<S>>());
+        bytemuck::cast((r | (g << 8) | (b << 16) | (a << 24)).to_array().map(i32::to_le))
+    }
+}
+
+/// Rows of a finished frame, for a picture that needs no post step.
+pub struct ByteBand<'a> {
+    pub pixels: &'a mut [[u8; 4]],
+    pub width: usize,
+    pub alpha: Alpha,
+}
+
+impl Band for ByteBand<'_> {
+    #[inline(always)]
+    fn put<S: Simd>(&mut self, x: usize, y: usize, colors: Colors<S>) {
+        let (block, columns) = (self.alpha.export(colors), (self.width - x).min(4));
+        for (row, pixels) in block.chunks_exact(4).enumerate() {
+            let start = (y + row) * self.width + x;
+            match self.pixels.get_mut(start..start + columns) {
+                Some(target) if columns == 4 => target[..4].copy_from_slice(pixels),
+                Some(target) => target.copy_from_slice(&pixels[..columns]),
+                None => {}
+            }
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! The sixth stage: steps that work on the whole frame, and the way from there to 8 bits.
+
+mod bloom;
+mod export;
+mod palette;
+mod planes;
+mod pyramid;
+
+use fearless_simd::prelude::*;
+use rayon::prelude::*;
+
+pub use export::{Alpha, ByteBand};
+pub use planes::Planes;
+
+use crate::math::simd::{Colors, LANES, channelwise, saturate, vectorized};
+use crate::preset::PostStep;
+use palette::Palette;
+
+/// Rows that one task takes on.
+const ROWS_PER_TASK: usize = 16;
+
+/// The part of a step that needs only one row at a time. Several are done in one pass over the frame.
+enum RowStep {
+    Color { tint: [f32; 4], offset: [f32; 4] },
+    /// Adds light that is held at half size.
+    Glow(Planes),
+    Palette(Palette),
+}
+
+/// Whether `steps` can make an opaque picture see-through.
+pub fn changes_alpha(steps: &[PostStep]) -> bool {
+    steps.iter().any(|step| match step {
+        PostStep::Color(step) => step.tint.values().any(|tint| tint.0[3] != 1.0) || step.offset.values().any(|offset| offset.0[3] != 0.0),
+        _ => false,
+    })
+}
+
+/// Applies `steps` as they are at `seconds` to `picture`, drawn at `scale`, and writes the result to `pixels`.
+pub fn finish(picture: &mut Planes, steps: &[PostStep], seconds: f64, scale: f32, alpha: Alpha, pixels: &mut [[u8; 4]]) {
+    let mut waiting = Vec::new();
+    for step in steps {
+        if matches!(step, PostStep::Bloom(_) | PostStep::Blur(_)) && !waiting.is_empty() {
+            let steps = std::mem::take(&mut waiting);
+            picture.rows_mut().enumerate().with_min_len(ROWS_PER_TASK).for_each(|(y, row)| apply(&steps, row, y));
+        }
+        match step {
+            PostStep::Color(step) => waiting.push(RowStep::Color { tint: step.tint.at(seconds).0, offset: step.offset.at(seconds).0 }),
+            PostStep::Bloom(step) => waiting.push(RowStep::Glow(bloom::glow(picture, step, seconds, scale))),
+            PostStep::Blur(step) => pyramid::blur(picture, step.radius.at(seconds) as f32 * scale),
+            PostStep::Palette(step) => waiting.push(RowStep::Palette(Palette::new(step, seconds))),
+        }
+    }
+    let rows = pixels.par_chunks_mut(picture.width).zip(picture.rows_mut());
+    rows.enumerate().with_min_len(ROWS_PER_TASK).for_each(|(y, (pixels, row))| {
+        apply(&waiting, row, y);
+        vectorized!(simd => for (x, pixels) in (0..).step_by(LANES).zip(pixels.chunks_mut(LANES)) {
+            let bytes = alpha.export(planes::colors(simd, row, x));
+            match <&mut [_; LANES]>::try_from(&mut *pixels) {
+                Ok(whole) => *whole = bytes,
+                Err(_) => pixels.copy_from_slice(&bytes[..pixels.len()]),
+            }
+        });
+    });
+}
+
+fn apply(steps: &[RowStep], row: &mut [f32], y: usize) {
+    for step in steps {
+        match step {
+            RowStep::Color { tint, offset } => planes::recolor!(row, (_, colors) => graded(colors, tint, offset)),
+            RowStep::Glow(light) => bloom::add(light, row, y),
+            RowStep::Palette(palette) => planes::recolor!(row, (x, colors) => palette.reduce(colors, x, y)),
+        }
+    }
+}
+
+/// A tint scales light as it would on black, so that it may exceed alpha. An offset may not.
+#[inline(always)]
+fn graded<S: Simd>(colors: Colors<S>, tint: &[f32; 4], offset: &[f32; 4]) -> Colors<S> {
+    let solid = export::solidity(colors).max(1e-9);
+    let fade = saturate(solid * tint[3] + offset[3]) / solid;
+    channelwise!(c => match colors[c] * tint[c] {
+        tinted if c == 3 => saturate(tinted + offset[3]),
+        tinted => saturate((tinted + solid * offset[c]).min(tinted.min(1.0).max(solid)) * fade),
+    })
+}

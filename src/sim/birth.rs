@@ -1,0 +1,162 @@
+//! New particles: which are born in a window, and how each sets out.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use glam::Vec2;
+use rayon::prelude::*;
+
+use super::flight::Flight;
+use super::pack::{Pack, facing};
+use super::{Instance, Sim, Window};
+use crate::error::within_limit;
+use crate::math::random::Purpose;
+use crate::math::simd::LANES;
+use crate::math::{Pose, Time, heading, unit};
+use crate::preset::particles::{Aim, Face};
+use crate::scene::{Birth, Emitter, Host, Layer};
+use crate::{Result, limits};
+
+/// A birth takes about as long as this many steps of one particle.
+const STEPS_PER_BIRTH: u64 = 16;
+const PACKS_PER_TASK: usize = 32;
+
+/// A birth at the canvas's time, and the index of the emitter's copy.
+type Due = (Birth, u32);
+
+/// How a particle sets out.
+pub struct Launch {
+    pub position: Vec2,
+    /// Where the emitter is.
+    pub origin: Vec2,
+    /// The velocity for each unit of `speed`.
+    pub course: Vec2,
+    /// The velocity that it takes from the emitter.
+    pub inherited: Vec2,
+}
+
+impl Sim<'_> {
+    pub(super) fn give_birth(&mut self, index: usize, window: &Window) -> Result<()> {
+        let (layer, emitter) = (&self.scene.layers[index], self.scene.emitter(index));
+        if layer.placement.host == Host::Canvas && window.to + self.memory.influence[index] < self.wanted {
+            return Ok(());
+        }
+        self.measure_lap(index)?;
+        let mut odometers = std::mem::take(&mut self.layers[index].odometers);
+        let instances = self.instances(index, window.from, window.to);
+
+        let mut due: Vec<Due> = Vec::new();
+        let mut living = None;
+        for (copy, instance) in (0..).zip(&instances) {
+            let mut born = |birth: Birth| {
+                due.push((Birth { time: birth.time + instance.start, ..birth }, copy));
+                let others = *living.get_or_insert_with(|| self.count_living(window.from));
+                within_limit(others + due.len() as u64, limits::LIVE_PARTICLES, || format!("with {}, the live particles", layer.label))
+            };
+            let (from, to) = (window.from - instance.start, window.to.min(instance.end) - instance.start);
+            emitter.schedule.births(instance.id, from, to, &mut born)?;
+            self.spaced_births(index, instance, window, &mut odometers, &mut born)?;
+        }
+        let work = (due.len() + instances.len()) as u64 * STEPS_PER_BIRTH;
+        due.sort_by_key(|(birth, _)| birth.time);
+        if let Some(cap) = emitter.max_particles {
+            self.skip_over_cap(index, cap, &mut due);
+        }
+        let chunks = due.par_chunks(LANES).with_min_len(PACKS_PER_TASK);
+        let packs: Vec<_> = chunks.map(|due| pack(layer, emitter, due, &instances, window)).collect();
+        if !odometers.is_empty() {
+            odometers = instances.iter().filter_map(|instance| odometers.remove_entry(&instance.serial)).collect();
+        }
+
+        self.work += work;
+        let population = &mut self.layers[index];
+        population.odometers = odometers;
+        for pack in packs {
+            let serial = population.serials;
+            population.serials += pack.len as u64;
+            population.packs.push(Pack { serial, ..pack });
+        }
+        Ok(())
+    }
+
+    /// At most a pack too many for each that is partly dead.
+    fn count_living(&self, time: Time) -> u64 {
+        self.all_packs().filter(|pack| pack.last_death > time).map(|pack| pack.len as u64).sum()
+    }
+
+    fn skip_over_cap(&self, layer: usize, cap: u32, due: &mut Vec<Due>) {
+        let Some((first, _)) = due.first() else { return };
+        let living = self.particles(layer, first.time, Time::NEVER);
+        let mut deaths: BinaryHeap<_> = living.map(|particle| Reverse(particle.dies())).collect();
+        due.retain(|(birth, _)| {
+            while deaths.peek().is_some_and(|Reverse(death)| *death <= birth.time) {
+                deaths.pop();
+            }
+            let has_room = deaths.len() < cap as usize;
+            deaths.extend(has_room.then(|| Reverse(birth.time + lifetime(self.scene.emitter(layer), birth))));
+            has_room
+        });
+    }
+}
+
+fn lifetime(emitter: &Emitter, birth: &Birth) -> Time {
+    Time::from_seconds(emitter.lifetime.at(birth.id.unit(Purpose::Lifetime)))
+}
+
+fn pack(layer: &Layer, emitter: &Emitter, due: &[Due], instances: &[Instance], window: &Window) -> Pack {
+    let has_heritage = layer.inherit_color || emitter.area.has_colors() || (emitter.local && layer.placement.host != Host::Canvas);
+    let mut pack = Pack {
+        len: due.len(),
+        heritage: has_heritage.then(Box::default),
+        flight: emitter.forces.as_ref().map(|_| Box::new(Flight::new(window.steps.start))),
+        ..Pack::default()
+    };
+    for (lane, (birth, copy)) in due.iter().enumerate() {
+        set_out(&mut pack, lane, emitter, birth, &instances[*copy as usize]);
+    }
+    pack.note_deaths();
+    pack
+}
+
+#[inline]
+fn set_out(pack: &mut Pack, lane: usize, emitter: &Emitter, birth: &Birth, instance: &Instance) {
+    let Birth { time, id, turn } = *birth;
+    let pose = instance.pose(time);
+    let needs_velocity = emitter.aim == Aim::Motion || emitter.inherit_velocity != 0.0;
+    let carried = if needs_velocity { instance.velocity(time) } else { Vec2::ZERO };
+    let (pose, carried) = if emitter.local { (Pose::IDENTITY, pose.local_vector(carried)) } else { (pose, carried) };
+
+    let spot = emitter.area.spot(id, emitter.even.then_some(turn));
+    let direction = emitter.direction.at(id, 0.0) + if emitter.even { emitter.direction.evening(id, turn) } else { 0.0 };
+    let aim = match emitter.aim {
+        Aim::Fixed => 0.0,
+        Aim::Motion => heading(pose.local_vector(carried)),
+        Aim::Outward if instance.normal() != Vec2::ZERO => heading(pose.local_vector(instance.normal())),
+        Aim::Outward if emitter.even => facing(spot.outward, 360.0 * turn.share(true)),
+        Aim::Outward => facing(spot.outward, 360.0 * id.unit(Purpose::PlaceAlong)),
+    };
+    let launch = Launch {
+        position: pose.point(spot.offset),
+        origin: pose.position,
+        course: pose.vector(unit(aim + direction)),
+        inherited: carried * emitter.inherit_velocity,
+    };
+
+    let lifetime = lifetime(emitter, birth);
+    let velocity = launch.course * emitter.speed.at(id, 0.0) + launch.inherited;
+    (pack.ids[lane], pack.born[lane], pack.dies[lane]) = (id, time, time + lifetime);
+    pack.ageing[lane] = 1.0 / lifetime.max(Time::TICK).age();
+    pack.position.set(lane, launch.position);
+    pack.velocity.set(lane, velocity);
+    pack.angle[lane] = if emitter.look.face == Face::Fixed { pose.angle } else { heading(launch.course) };
+    pack.scale[lane] = pose.magnification();
+    if let Some(heritage) = &mut pack.heritage {
+        let (hue, pixel) = (instance.inherited_hue(time), spot.color.unwrap_or([1.0; 3]));
+        heritage.hosts[lane] = instance.serial;
+        (0..3).for_each(|channel| heritage.color[channel][lane] = hue[channel] * pixel[channel]);
+    }
+    if let (Some(flight), Some(forces)) = (&mut pack.flight, &emitter.forces) {
+        let radius = forces.orbit.as_ref().map_or(0.0, |[_, radius]| radius.at(id, 0.0));
+        flight.launch(lane, &launch, radius, velocity);
+    }
+}
