@@ -1,7 +1,49 @@
-mod error; mod limits; mod math; mod preset;
-pub use error::{Error, Result};
+//! Renders particle effects and trails from TOML presets, with no GPU and the same pixels everywhere.
+//!
+//! Load an [`Effect`], then take [`Frame`]s from it or [save](Effect::save) it:
+//!
+//! ```
+//! use fizgig::{Effect, Export, Options};
+//!
+//! let preset = r#"
+//!     canvas = { size = [64, 64], duration = 0.5 }
+//!
+//!     [[layer]]
+//!     type = "particles"
+//!     rate = 200
+//!     speed = [20, 60]
+//!     color = ["white", "gold", "transparent"]
+//!     blend = "add"
+//! "#;
+//! let effect = Effect::from_toml(preset, &Options::default())?;
+//! assert_eq!(effect.frame(10)?.pixel(32, 32), [255, 255, 255, 255]);
+//!
+//! # let folder = tempfile::tempdir().unwrap();
+//! # let path = folder.path().join("sparks.gif");
+//! effect.save(&path, &Export::default())?;
+//! # Ok::<(), fizgig::Error>(())
+//! ```
+//!
+//! [`golden`] checks an effect against a stored image in a `#[test]`. Work runs on the current `rayon` thread pool,
+//! and nothing is ever printed. With `default-features = false`, the command line's dependencies are left out.
+
+mod draw;
+mod effect;
+mod encode;
+mod error;
+pub mod golden;
+mod limits;
+mod math;
+mod post;
+mod preset;
+mod raster;
 mod scene;
 mod sim;
-mod draw;
-mod raster;
-mod post;
+
+pub use effect::{Effect, Frame, Options, Progress, has_preset_extension, is_preset};
+pub use encode::{Export, Format, Saved, SheetLayout, create_files, write_file};
+pub use error::{Error, Result};
+pub use preset::files::Input;
+pub use preset::gallery::{BuiltInPreset, GALLERY};
+pub use preset::schema::schema;
+pub use preset::{Diagnostic, Diagnostics};

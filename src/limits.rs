@@ -21,6 +21,8 @@ pub const BLUR_RADIUS: f64 = 2000.0;
 pub const TEXTURE_SIDE: u32 = 8192;
 /// Pixels in all the textures of one preset.
 pub const TEXTURE_PIXELS: u64 = 8192 * 8192;
+/// Pixels in all the pages of a sprite sheet, or in a golden image.
+pub const SHEET_PIXELS: u64 = 16_384 * 16_384;
 pub const PATH_POINTS: usize = 1_000_000;
 pub const FILE_BYTES: u64 = 64 << 20;
 /// Depth of `extends`, of parents, of sub-emitters and of variables that name variables.

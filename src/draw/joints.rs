@@ -86,12 +86,15 @@ impl DrawList<'_> {
 
     /// The ribs between the two sides of a corner that makes `turn` of a whole turn.
     fn wedge(&mut self, node: &Node, before: Vec2, turn: f32, turned: f32, joint: Joint) {
-        let rib = |share: f32, length: f32| node.rib(before.rotate(unit(turn * share * 360.0)) * length, turned + turn * share);
+        let rib = |share: f32, length: f32| {
+            node.rib(before.rotate(unit(turn * share * 360.0)) * length, turned + turn * share)
+        };
         if joint == Joint::Miter {
             let bevel = unit(turn * 180.0).x;
             self.ribs.push(rib(0.5, if bevel * MITER_LIMIT > 1.0 { 1.0 / bevel } else { 1.0 / MITER_LIMIT }));
         } else {
-            let quads = (turn.abs() * TAU * (node.reach().max(1.0) / (8.0 * TOLERANCE)).sqrt()).ceil().min(MOST_FAN_QUADS);
+            let quads =
+                (turn.abs() * TAU * (node.reach().max(1.0) / (8.0 * TOLERANCE)).sqrt()).ceil().min(MOST_FAN_QUADS);
             self.ribs.extend((1..quads as u32).map(|quad| rib(quad as f32 / quads, 1.0)));
         }
     }
@@ -124,7 +127,8 @@ impl DrawList<'_> {
         for pair in nodes.windows(2) {
             let direction = leg(pair).0;
             let mut rib = pair[1].rib(across(direction), 0.0);
-            let is_behind = |vertex: Vec2| direction.dot(last_direction) * (vertex - pair[0].position).dot(last_direction) < 0.0;
+            let is_behind =
+                |vertex: Vec2| direction.dot(last_direction) * (vertex - pair[0].position).dot(last_direction) < 0.0;
             if joint == Joint::Snap && rib.corners().into_iter().any(is_behind) {
                 let (new, old) = (rib.corners(), self.ribs[self.ribs.len() - 1].corners());
                 let [left, right] = [0, 1].map(|side| if is_behind(new[side]) { old[side] } else { new[side] });

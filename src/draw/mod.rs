@@ -162,10 +162,14 @@ impl<'s> DrawList<'s> {
 
 /// A layer's tint and offset at `time`: a factor on its colours, and what that cannot express.
 fn grading(sim: &Sim, layer: &Layer, instance: &Instance, time: Time) -> ([f32; 4], Option<Grade>) {
-    let seconds = layer.shared_clock.map_or_else(|| instance.seconds(time), |delay| (time - delay).phase(sim.scene.period).seconds());
+    let seconds = layer
+        .shared_clock
+        .map_or_else(|| instance.seconds(time), |delay| (time - delay).phase(sim.scene.period).seconds());
     let (tint, offset) = (layer.tint.at(seconds).0, layer.offset.at(seconds).0);
     match tint {
-        [r, g, b, a] if offset == [0.0; 4] && tint.iter().all(|channel| (0.0..=1.0).contains(channel)) => ([r * a, g * a, b * a, a], None),
+        [r, g, b, a] if offset == [0.0; 4] && tint.iter().all(|channel| (0.0..=1.0).contains(channel)) => {
+            ([r * a, g * a, b * a, a], None)
+        }
         _ => ([1.0; 4], Some(Grade { tint, offset })),
     }
 }

@@ -33,7 +33,15 @@ impl<'s> DrawList<'s> {
     }
 
     #[inline(always)]
-    fn add_pack<S: Simd>(&mut self, look: &Look, pack: &Pack, view: &View<S>, tint: [f32; 4], scale: f32, aliased: bool) {
+    fn add_pack<S: Simd>(
+        &mut self,
+        look: &Look,
+        pack: &Pack,
+        view: &View<S>,
+        tint: [f32; 4],
+        scale: f32,
+        aliased: bool,
+    ) {
         let (ids, life, simd) = (&pack.ids, view.life, view.life.simd);
         let mut cells = [0; LANES];
         let mut own_size = Vectors::splat(simd, look.skin.sizes[0]);
@@ -43,7 +51,11 @@ impl<'s> DrawList<'s> {
             own_size.y = lanewise!(simd, lane => look.skin.sizes[cells[lane]].y);
         }
         let width = if let Some(size) = &look.size { size.at_lanes(ids, life).max(0.0) } else { own_size.x };
-        let height = if let Some(height) = &look.height { height.at_lanes(ids, life).max(0.0) } else { width * (own_size.y / own_size.x) };
+        let height = if let Some(height) = &look.height {
+            height.at_lanes(ids, life).max(0.0)
+        } else {
+            width * (own_size.y / own_size.x)
+        };
         let (mut size, mut center) = (Vectors { x: width, y: height } * view.scale, view.position);
         if look.stretch > 0.0 {
             size.x += view.velocity.length() * look.stretch;

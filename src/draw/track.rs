@@ -66,12 +66,15 @@ impl<'a> Track<'a> {
         let from = self.origin + self.laying.time(self.laying.index(now - trail.lifetime - self.origin));
         match period.filter(|&period| trail.stop - trail.start < period) {
             _ if self.fixed.is_some() => {
-                if instance.is_present(now) && (trail.start..trail.stop).contains(&(now - instance.start).phase(period)) {
+                if instance.is_present(now) && (trail.start..trail.stop).contains(&(now - instance.start).phase(period))
+                {
                     split(from, now);
                 }
             }
             None if period.is_some() => split(from, now),
-            None => split(from.max(instance.start + trail.start), now.min(instance.start + trail.stop).min(instance.end)),
+            None => {
+                split(from.max(instance.start + trail.start), now.min(instance.start + trail.stop).min(instance.end))
+            }
             Some(period) => {
                 for lap in (from - instance.start).laps(period).0..=(now - instance.start).laps(period).0 {
                     let base = instance.start + period * lap;
@@ -102,7 +105,8 @@ impl<'a> Track<'a> {
             let time = self.now - self.trail.lifetime.scaled(share);
             if self.share(time) < share { time } else { time + Time::TICK }
         };
-        let mut corners: Vec<_> = route.corners().map(just_short_of).filter(|&time| from < time && time <= to).collect();
+        let mut corners: Vec<_> =
+            route.corners().map(just_short_of).filter(|&time| from < time && time <= to).collect();
         corners.sort();
         corners.dedup();
         corners
@@ -110,7 +114,9 @@ impl<'a> Track<'a> {
 
     fn jumps_at(&self, corner: Time) -> bool {
         match self.fixed {
-            Some((route, _)) => route.gaps.iter().any(|&gap| self.share(corner) < gap && gap <= self.share(corner - Time::TICK)),
+            Some((route, _)) => {
+                route.gaps.iter().any(|&gap| self.share(corner) < gap && gap <= self.share(corner - Time::TICK))
+            }
             None => self.instance.jumps_at(corner),
         }
     }
@@ -191,7 +197,8 @@ impl<'a> Track<'a> {
             let from_end = if self.fixed.is_some() { point.life.min(1.0 - point.life) } else { point.life };
             let freedom = (from_end * self.trail.segments as f32 / 2.0).clamp(0.0, 1.0);
             let sideways = (point.position - std::mem::replace(&mut behind, point.position)).perp().normalize_or_zero();
-            point.position += sideways * amount * freedom * (1.5 * WAVES.into_iter().map(wave).sum::<f32>()).clamp(-1.0, 1.0);
+            point.position +=
+                sideways * amount * freedom * (1.5 * WAVES.into_iter().map(wave).sum::<f32>()).clamp(-1.0, 1.0);
         }
     }
 }

@@ -17,7 +17,11 @@ impl<'s> DrawList<'s> {
     pub(super) fn add_trails(&mut self, sim: &Sim<'s>, index: usize, trail: &'s Trail, time: Time) -> Result<()> {
         let (scene, layer) = (sim.scene, &sim.scene.layers[index]);
         let instances = sim.instances(index, time - trail.lifetime, time);
-        let within_quads = |quads: usize| within_limit(quads as u64, limits::TRAIL_QUADS, || format!("with {}, the trail quads in one frame", layer.label));
+        let within_quads = |quads: usize| {
+            within_limit(quads as u64, limits::TRAIL_QUADS, || {
+                format!("with {}, the trail quads in one frame", layer.label)
+            })
+        };
         let (mut points, mut spare, mut nodes) = (Vec::new(), Vec::new(), Vec::new());
         for instance in instances.iter().filter(|instance| instance.has_begun(time)) {
             let (seconds, first) = (instance.seconds(time), self.strips.len());
@@ -67,7 +71,14 @@ fn spread_life(trail: &Trail, points: &mut Vec<Point>) {
 }
 
 /// Fills `nodes` with the `points` that are far enough apart, each with its width and its place on the texture.
-fn measure(trail: &Trail, instance: &Instance, points: &[Point], magnification: f32, seconds: f64, nodes: &mut Vec<Node>) {
+fn measure(
+    trail: &Trail,
+    instance: &Instance,
+    points: &[Point],
+    magnification: f32,
+    seconds: f64,
+    nodes: &mut Vec<Node>,
+) {
     let least_step = if matches!(trail.joint, Joint::Smooth | Joint::Miter) { LEAST_STEP } else { 1e-3 };
     let left = match trail.side {
         Side::Both => -0.5,
@@ -85,7 +96,8 @@ fn measure(trail: &Trail, instance: &Instance, points: &[Point], magnification: 
             }
             nodes.truncate((nodes.len() - 1).max(1));
         }
-        let taper = if trail.taper == 1.0 { 1.0 } else { libm::powf(trail.taper, point.life * trail.segments as f32).min(1e6) };
+        let taper =
+            if trail.taper == 1.0 { 1.0 } else { libm::powf(trail.taper, point.life * trail.segments as f32).min(1e6) };
         let width = trail.width.at(instance.id, point.life).max(0.0) * taper * magnification;
         let edges = [left * width, (left + 1.0) * width];
         nodes.push(Node { position: point.position, edges, life: point.life, along: point.life - scrolled });

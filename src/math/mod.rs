@@ -1,5 +1,6 @@
 //! Arithmetic that gives the same bits on every platform. Every stage may use it.
 
+mod dither;
 mod ease;
 mod keys;
 mod pose;
@@ -10,6 +11,7 @@ pub mod simd;
 mod time;
 pub mod vectors;
 
+pub use dither::bayer;
 pub use ease::Ease;
 pub use keys::{Key, Keys, Mix};
 pub use pose::Pose;

@@ -53,7 +53,24 @@ pub(crate) use lanewise;
 /// Evaluates an expression for each of the four channels. Unlike a closure, it is always inlined.
 macro_rules! channelwise {
     ($channel:ident => $value:expr) => {
-        [{ let $channel = 0usize; $value }, { let $channel = 1usize; $value }, { let $channel = 2usize; $value }, { let $channel = 3usize; $value }]
+        [
+            {
+                let $channel = 0usize;
+                $value
+            },
+            {
+                let $channel = 1usize;
+                $value
+            },
+            {
+                let $channel = 2usize;
+                $value
+            },
+            {
+                let $channel = 3usize;
+                $value
+            },
+        ]
     };
 }
 pub(crate) use channelwise;

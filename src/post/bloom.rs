@@ -11,7 +11,8 @@ const HALOS: [(f32, f32); 3] = [(0.06, 0.25), (0.18, 0.35), (0.5, 0.4)];
 
 /// The light to add, at half size.
 pub fn glow(picture: &Planes, bloom: &Bloom, seconds: f64, scale: f32) -> Planes {
-    let (radius, strength) = (bloom.radius.at(seconds).max(0.0) as f32 * scale, bloom.strength.at(seconds).max(0.0) as f32);
+    let (radius, strength) =
+        (bloom.radius.at(seconds).max(0.0) as f32 * scale, bloom.strength.at(seconds).max(0.0) as f32);
     let threshold = bloom.threshold.at(seconds).clamp(0.0, 0.999) as f32;
     let mut halos = HALOS.map(|(spread, share)| (pyramid::plan(radius * spread, 1, 0.5), share * strength)).to_vec();
     let mut levels = vec![pyramid::halved(picture, 3, |bright, row| keep_bright(bright, row, threshold))];

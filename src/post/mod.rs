@@ -21,7 +21,10 @@ const ROWS_PER_TASK: usize = 16;
 
 /// The part of a step that needs only one row at a time. Several are done in one pass over the frame.
 enum RowStep {
-    Color { tint: [f32; 4], offset: [f32; 4] },
+    Color {
+        tint: [f32; 4],
+        offset: [f32; 4],
+    },
     /// Adds light that is held at half size.
     Glow(Planes),
     Palette(Palette),
@@ -30,13 +33,22 @@ enum RowStep {
 /// Whether `steps` can make an opaque picture see-through.
 pub fn changes_alpha(steps: &[PostStep]) -> bool {
     steps.iter().any(|step| match step {
-        PostStep::Color(step) => step.tint.values().any(|tint| tint.0[3] != 1.0) || step.offset.values().any(|offset| offset.0[3] != 0.0),
+        PostStep::Color(step) => {
+            step.tint.values().any(|tint| tint.0[3] != 1.0) || step.offset.values().any(|offset| offset.0[3] != 0.0)
+        }
         _ => false,
     })
 }
 
 /// Applies `steps` as they are at `seconds` to `picture`, drawn at `scale`, and writes the result to `pixels`.
-pub fn finish(picture: &mut Planes, steps: &[PostStep], seconds: f64, scale: f32, alpha: Alpha, pixels: &mut [[u8; 4]]) {
+pub fn finish(
+    picture: &mut Planes,
+    steps: &[PostStep],
+    seconds: f64,
+    scale: f32,
+    alpha: Alpha,
+    pixels: &mut [[u8; 4]],
+) {
     let mut waiting = Vec::new();
     for step in steps {
         if matches!(step, PostStep::Bloom(_) | PostStep::Blur(_)) && !waiting.is_empty() {
@@ -44,7 +56,9 @@ pub fn finish(picture: &mut Planes, steps: &[PostStep], seconds: f64, scale: f32
             picture.rows_mut().enumerate().with_min_len(ROWS_PER_TASK).for_each(|(y, row)| apply(&steps, row, y));
         }
         match step {
-            PostStep::Color(step) => waiting.push(RowStep::Color { tint: step.tint.at(seconds).0, offset: step.offset.at(seconds).0 }),
+            PostStep::Color(step) => {
+                waiting.push(RowStep::Color { tint: step.tint.at(seconds).0, offset: step.offset.at(seconds).0 })
+            }
             PostStep::Bloom(step) => waiting.push(RowStep::Glow(bloom::glow(picture, step, seconds, scale))),
             PostStep::Blur(step) => pyramid::blur(picture, step.radius.at(seconds) as f32 * scale),
             PostStep::Palette(step) => waiting.push(RowStep::Palette(Palette::new(step, seconds))),

@@ -3,11 +3,10 @@
 use fearless_simd::prelude::*;
 
 use super::export::solidity;
+use crate::math::bayer;
 use crate::math::simd::{Colors, Lanes, channelwise, lanewise, saturate, splat};
 use crate::preset::post;
 
-/// The order in which the pixels of a 4 by 4 square switch over.
-const BAYER: [[f32; 4]; 4] = [[0.0, 8.0, 2.0, 10.0], [12.0, 4.0, 14.0, 6.0], [3.0, 11.0, 1.0, 9.0], [15.0, 7.0, 13.0, 5.0]];
 /// Of two mixes that are equally true, the one of more alike colours is less grainy.
 const GRAIN_PENALTY: f32 = 0.02;
 
@@ -18,14 +17,17 @@ pub struct Palette {
 
 impl Palette {
     pub fn new(step: &post::Palette, seconds: f64) -> Self {
-        Self { colors: step.colors.iter().map(|color| color.0).collect(), dither: step.dither.at(seconds).clamp(0.0, 1.0) as f32 }
+        Self {
+            colors: step.colors.iter().map(|color| color.0).collect(),
+            dither: step.dither.at(seconds).clamp(0.0, 1.0) as f32,
+        }
     }
 
     /// For the pixels from `x` in row `y`.
     #[inline(always)]
     pub fn reduce<S: Simd>(&self, colors: Colors<S>, x: usize, y: usize) -> Colors<S> {
         let (simd, alpha) = (colors[0].simd, solidity(colors));
-        let pattern = lanewise!(simd, lane => (BAYER[y % 4][(x + lane) % 4] + 0.5) / 16.0 - 0.5);
+        let pattern = lanewise!(simd, lane => f32::from(bayer(x + lane, y)) / 256.0 - 0.5);
         let (threshold, straighten) = (pattern * self.dither + 0.5, 1.0 / alpha.max(1e-9));
         let wanted = channelwise!(c => colors[c] * straighten);
 

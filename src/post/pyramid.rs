@@ -42,7 +42,8 @@ pub fn halved(picture: &Planes, channels: usize, prepare: impl Fn(&mut [f32], &[
             // Each row shares two of its four with the one before.
             let top = 2 * (task * ROWS_PER_TASK + index) as isize - 1;
             prepared.rotate_left(2);
-            (if index == 0 { 0 } else { 2 }..4).for_each(|nth| prepare(&mut prepared[nth], picture.row(top + nth as isize)));
+            (if index == 0 { 0 } else { 2 }..4)
+                .for_each(|nth| prepare(&mut prepared[nth], picture.row(top + nth as isize)));
             vectorized!(_ => for (channel, small) in row.chunks_mut(stride).enumerate() {
                 let [a, b, c, d] = prepared.each_ref().map(|row| &row[channel * picture.stride..][..picture.width]);
                 for (x, sum) in line[1..=picture.width].iter_mut().enumerate() {
@@ -109,7 +110,11 @@ fn add_scaled(sums: &mut [f32], values: &[f32], weight: f32) {
 /// Gives each value of `large` what `combine` makes of it and of `small` at twice its size.
 pub fn double_into(small: &Planes, large: &mut Planes, combine: impl Fn(f32, f32) -> f32 + Sync) {
     let stride = large.stride;
-    large.rows_mut().enumerate().with_min_len(ROWS_PER_TASK).for_each(|(y, row)| double_row(small, row, stride, y, &combine));
+    large
+        .rows_mut()
+        .enumerate()
+        .with_min_len(ROWS_PER_TASK)
+        .for_each(|(y, row)| double_row(small, row, stride, y, &combine));
 }
 
 /// One row of [`double_into`].

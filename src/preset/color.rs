@@ -16,8 +16,6 @@ pub struct Color(pub [f32; 4]);
 
 impl Color {
     pub const WHITE: Self = Self([1.0; 4]);
-    pub const BLACK: Self = Self([0.0, 0.0, 0.0, 1.0]);
-    pub const TRANSPARENT: Self = Self([0.0; 4]);
 
     /// Reads any CSS colour.
     pub fn from_css(text: &str) -> Option<Self> {
@@ -47,7 +45,9 @@ fn unknown_color(node: &Node, text: &str) -> Problem {
     if Color::from_css(&format!("#{text}")).is_some() {
         return problem.help(format!("did you mean `#{text}`?"));
     }
-    problem.help("use a CSS colour such as \"gold\" or \"#ff8800\", or `[r, g, b]`").suggest(text, COMMON_NAMES.split_whitespace())
+    problem
+        .help("use a CSS colour such as \"gold\" or \"#ff8800\", or `[r, g, b]`")
+        .suggest(text, COMMON_NAMES.split_whitespace())
 }
 
 /// Reads three or four numbers, with `alpha` standing for a missing fourth.
@@ -92,12 +92,17 @@ pub struct Offset(pub [f32; 4]);
 
 fn read_grade(node: &Node, reader: Reader, alpha: f32) -> Reading<[f32; 4]> {
     let reader = reader.within(GRADE);
-    if node.number().is_some() { reader.read(node).map(|all| [all, all, all, alpha]) } else { read_channels(node, reader, alpha) }
+    if node.number().is_some() {
+        reader.read(node).map(|all| [all, all, all, alpha])
+    } else {
+        read_channels(node, reader, alpha)
+    }
 }
 
 impl Read for Tint {
     fn read(node: &Node, reader: Reader) -> Reading<Self> {
-        if node.text().is_some() { reader.read(node).map(|Color(color)| color) } else { read_grade(node, reader, 1.0) }.map(Self)
+        if node.text().is_some() { reader.read(node).map(|Color(color)| color) } else { read_grade(node, reader, 1.0) }
+            .map(Self)
     }
 
     fn schema() -> Json {
@@ -162,10 +167,13 @@ impl Read for Gradient {
         if node.table().is_some() {
             return reader.read(node).map(|SpacedGradient { stops, space }| Self { space, ..stops });
         }
-        let is_key = |item: &Node| item.list().and_then(|parts| parts.get(1)).is_some_and(|second| second.number().is_none());
+        let is_key =
+            |item: &Node| item.list().and_then(|parts| parts.get(1)).is_some_and(|second| second.number().is_none());
         let stops = match node.list() {
             Some([first, ..]) if is_key(first) => read_keys(node, reader, SHARE)?,
-            Some(items @ [first, ..]) if first.number().is_none() => Keys::evenly(reader.each(items, |item| reader.read(item))?),
+            Some(items @ [first, ..]) if first.number().is_none() => {
+                Keys::evenly(reader.each(items, |item| reader.read(item))?)
+            }
             _ => Keys::constant(reader.read(node)?),
         };
         Ok(Self { stops, space: ColorSpace::Srgb })
@@ -180,7 +188,12 @@ impl Shared for Gradient {
     const NAME: &str = "gradient";
 
     fn definition() -> Json {
-        schema::any_of([Color::schema(), schema::list(Color::schema()), keys_schema::<Color>(), SpacedGradient::schema()])
+        schema::any_of([
+            Color::schema(),
+            schema::list(Color::schema()),
+            keys_schema::<Color>(),
+            SpacedGradient::schema(),
+        ])
     }
 }
 
@@ -273,7 +286,9 @@ impl Read for Paint {
         }
         match node.form(&["linear", "radial", "conic"], "a colour or a `linear`, `radial` or `conic` paint")? {
             "linear" => match reader.read::<Linear>(node)? {
-                Linear { linear: [from, to], .. } if from.distance(to) < 0.001 => Err(node.span.problem("a linear paint needs two different points")),
+                Linear { linear: [from, to], .. } if from.distance(to) < 0.001 => {
+                    Err(node.span.problem("a linear paint needs two different points"))
+                }
                 linear => Ok(Self::Linear(linear)),
             },
             "radial" => reader.read(node).map(Self::Radial),

@@ -42,7 +42,11 @@ impl Problem {
     /// Like [`Self::suggest`], but lists all of `known` if none is close.
     pub fn offer<'a>(self, word: &str, known: impl IntoIterator<Item = &'a str> + Clone) -> Self {
         let all: Vec<_> = known.clone().into_iter().map(|name| format!("`{name}`")).collect();
-        if all.is_empty() { self } else { self.help(format!("the choices are {}", all.join(", "))).suggest(word, known) }
+        if all.is_empty() {
+            self
+        } else {
+            self.help(format!("the choices are {}", all.join(", "))).suggest(word, known)
+        }
     }
 }
 
@@ -110,7 +114,8 @@ impl Diagnostics {
             let source = &self.sources[span.source];
             let bytes = span.start.min(source.text.len())..span.end.min(source.text.len());
             let snippet = Snippet::source(&*source.text).path(&*source.name);
-            let report = Level::ERROR.primary_title(message).element(snippet.annotation(AnnotationKind::Primary.span(bytes)));
+            let report =
+                Level::ERROR.primary_title(message).element(snippet.annotation(AnnotationKind::Primary.span(bytes)));
             renderer.render(&[report.elements(help.iter().map(|help| Level::HELP.message(help)))])
         });
         let hidden = self.problems.len().saturating_sub(MOST_SHOWN);

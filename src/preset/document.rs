@@ -44,7 +44,11 @@ impl Document {
 
     /// Fails with every problem so far, if there is any.
     pub fn verdict(&self) -> Result<(), Error> {
-        if self.problems.is_empty() { Ok(()) } else { Err(Error::Preset(Diagnostics::new(self.sources.clone(), self.problems.clone()))) }
+        if self.problems.is_empty() {
+            Ok(())
+        } else {
+            Err(Error::Preset(Diagnostics::new(self.sources.clone(), self.problems.clone())))
+        }
     }
 
     /// Reads the file that `name` names, relative to the source in which it is written.
@@ -61,7 +65,8 @@ impl Document {
         syntax.sort_by_key(|(bytes, _)| bytes.start);
         // The first error on a line causes the others there.
         syntax.dedup_by(|later, first| !text.get(first.0.start..later.0.start).is_some_and(|gap| gap.contains('\n')));
-        self.problems.extend(syntax.into_iter().map(|(bytes, message)| syntax_problem(&text, Span::new(index, bytes), message)));
+        self.problems
+            .extend(syntax.into_iter().map(|(bytes, message)| syntax_problem(&text, Span::new(index, bytes), message)));
 
         let mut table = Table::from_toml(parsed.get_ref(), index, &mut self.problems);
         let Some(extends) = table.remove("extends") else { return table };
@@ -85,14 +90,17 @@ impl Document {
             let path = files::locate(&self.sources[extends.span.source].folder, name);
             (path.canonicalize().unwrap_or_default(), Source::from_file(&path, &bytes))
         } else {
-            let unknown = || extends.span.problem(format!("no built-in preset is named `{name}`")).offer(name, gallery::names());
+            let unknown =
+                || extends.span.problem(format!("no built-in preset is named `{name}`")).offer(name, gallery::names());
             (name.into(), Source::from_text(name, gallery::find(name).ok_or_else(unknown)?.text))
         };
         if lineage.contains(&identity) {
             return Err(extends.span.problem(format!("a cycle of `extends`: `{name}` is already being extended")));
         }
         if lineage.len() > limits::NESTING {
-            return Err(extends.span.problem(format!("`extends` is nested deeper than the limit of {}", limits::NESTING)));
+            return Err(extends
+                .span
+                .problem(format!("`extends` is nested deeper than the limit of {}", limits::NESTING)));
         }
         lineage.push(identity);
         Ok(source)
@@ -159,7 +167,9 @@ fn syntax_problem(text: &str, span: Span, message: &str) -> Problem {
     let line_start = text.get(..span.start).and_then(|before| before.rfind('\n')).map_or(0, |newline| newline + 1);
     let line = text[line_start..].lines().next().unwrap_or_default();
     let digit = u8::is_ascii_digit;
-    if line.as_bytes().windows(3).any(|three| digit(&three[0]) && three[1] == b',' && digit(&three[2])) && !line.contains('[') {
+    if line.as_bytes().windows(3).any(|three| digit(&three[0]) && three[1] == b',' && digit(&three[2]))
+        && !line.contains('[')
+    {
         problem.help("numbers take a decimal point and no commas: `1.5`, not `1,5`")
     } else if line.contains(['“', '”', '‘', '’']) {
         problem.help("use straight quotes, not curly ones")

@@ -41,6 +41,11 @@ impl Files {
         self.embedded.push((name, bytes));
     }
 
+    /// Whether `path`, with its links resolved, does not lead outside the allowed folders.
+    pub fn allows(&self, path: &Path) -> bool {
+        path.canonicalize().ok().is_none_or(|real| self.roots.iter().any(|root| real.starts_with(root)))
+    }
+
     /// Reads a file that the user named, wherever it is.
     pub fn read_trusted(&mut self, path: &Path) -> io::Result<Vec<u8>> {
         let bytes = read_bounded(path);
@@ -58,8 +63,10 @@ impl Files {
             return Ok(bytes.clone());
         }
         let path = locate(folder, name);
-        if path.canonicalize().is_ok_and(|real| !self.roots.iter().any(|root| real.starts_with(root))) {
-            return Err(format!("`{name}` is outside the folders that this preset may read; `--root FOLDER` allows another"));
+        if !self.allows(&path) {
+            return Err(format!(
+                "`{name}` is outside the folders that this preset may read; `--root FOLDER` allows another"
+            ));
         }
         self.read_trusted(&path).map(Into::into).map_err(|cause| match cause.kind() {
             io::ErrorKind::NotFound => format!("cannot find `{name}`: there is no file {}", path.display()),

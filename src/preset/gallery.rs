@@ -1,5 +1,8 @@
 //! The presets built into the program.
 
+use super::closest;
+use crate::{Error, Result};
+
 /// A preset that needs no file.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
@@ -11,6 +14,15 @@ pub struct BuiltInPreset {
 }
 
 impl BuiltInPreset {
+    /// The built-in preset of this name. The error suggests another.
+    pub fn named(name: &str) -> Result<&'static Self> {
+        find(name).ok_or_else(|| {
+            let hint = closest(name, names())
+                .map_or("`fizgig list` shows them".into(), |meant| format!("did you mean `{meant}`?"));
+            Error::Usage(format!("no file or built-in preset is named `{name}`; {hint}"))
+        })
+    }
+
     /// What it shows, in one line.
     pub fn description(&self) -> &'static str {
         self.text.lines().next().unwrap_or_default().trim_start_matches("# ")

@@ -121,8 +121,12 @@ impl Read for Layer {
         let common = Common::take(&mut fields).ok_or_else(super::Problem::reported)?;
         let kind = layer_type.and_then(|layer_type| {
             let kind = match layer_type {
-                LayerType::Particles => Particles::take(&mut fields).map(|particles| Kind::Particles(Box::new(particles))),
-                LayerType::Trail => Trail::take(&mut fields).zip(TrailSource::take(&mut fields)).map(|(trail, source)| Kind::Trail(trail, source)),
+                LayerType::Particles => {
+                    Particles::take(&mut fields).map(|particles| Kind::Particles(Box::new(particles)))
+                }
+                LayerType::Trail => Trail::take(&mut fields)
+                    .zip(TrailSource::take(&mut fields))
+                    .map(|(trail, source)| Kind::Trail(trail, source)),
                 LayerType::Sprite => Sprite::take(&mut fields).map(Kind::Sprite),
                 LayerType::Shape => Shape::take(&mut fields).map(Kind::Shape),
                 LayerType::Text => Text::take(&mut fields).map(Kind::Text),
@@ -133,7 +137,9 @@ impl Read for Layer {
         });
         if node.get("type").is_none() {
             let types: Vec<_> = LayerType::NAMED.iter().map(|(name, _)| format!("`{name}`")).collect();
-            reader.report(node.span.problem("this layer needs a `type`").help(format!("the choices are {}", types.join(", "))));
+            reader.report(
+                node.span.problem("this layer needs a `type`").help(format!("the choices are {}", types.join(", "))),
+            );
         }
         // A layer that cannot be read stays as a group, so that others can still name it.
         Ok(Self {

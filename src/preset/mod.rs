@@ -74,7 +74,9 @@ impl Preset {
     }
 
     fn from_tree(root: &Node, reader: Reader) -> Self {
-        for (key, _) in root.table().iter().flat_map(|table| &table.0).filter(|(key, _)| !TOP_LEVEL_KEYS.contains(&key.as_str())) {
+        for (key, _) in
+            root.table().iter().flat_map(|table| &table.0).filter(|(key, _)| !TOP_LEVEL_KEYS.contains(&key.as_str()))
+        {
             reader.report(key.span.problem(format!("unknown key `{}`", key.value)).offer(key, TOP_LEVEL_KEYS));
         }
         let empty = Node { value: Value::Table(Table::default()), span: Span::default() };
@@ -91,8 +93,15 @@ impl Preset {
 fn read_all<T: Read>(root: &Node, key: &str, reader: Reader) -> Vec<T> {
     let Some(node) = root.get(key) else { return Vec::new() };
     let problem = match node.list() {
-        Some(items) if items.len() > limits::LAYERS => node.span.problem(format!("`{key}` passes the limit of {} entries", limits::LAYERS)),
-        Some(items) => return items.iter().filter_map(|item| reader.read(item).map_err(|problem| reader.report(problem)).ok()).collect(),
+        Some(items) if items.len() > limits::LAYERS => {
+            node.span.problem(format!("`{key}` passes the limit of {} entries", limits::LAYERS))
+        }
+        Some(items) => {
+            return items
+                .iter()
+                .filter_map(|item| reader.read(item).map_err(|problem| reader.report(problem)).ok())
+                .collect();
+        }
         None => node.expected("a list of tables").help(format!("start each one with `[[{key}]]`, in double brackets")),
     };
     reader.report(problem);

@@ -24,7 +24,8 @@ impl Read for Path {
         if magnitudes.filter_map(|number| number.parse::<f64>().ok()).any(|number| number > 1e12) {
             return Err(too_far());
         }
-        let path = BezPath::from_svg(text).map_err(|error| node.span.problem(format!("cannot read this path: {error}")).help(example))?;
+        let path = BezPath::from_svg(text)
+            .map_err(|error| node.span.problem(format!("cannot read this path: {error}")).help(example))?;
         if !matches!(path.elements().first(), Some(PathEl::MoveTo(_))) || path.segments().next().is_none() {
             return Err(node.span.problem("this path goes nowhere").help(example));
         }

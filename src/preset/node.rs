@@ -97,10 +97,13 @@ impl Node {
             DeValue::Integer(int) => number(i128::from_str_radix(int.as_str(), int.radix()).ok().map(|int| int as f64)),
             DeValue::Float(float) => number(float.as_str().parse().ok()),
             DeValue::String(text) => Value::Text(text.to_string()),
-            DeValue::Array(items) => Value::List(items.iter().map(|item| Self::from_toml(item, source, problems)).collect()),
+            DeValue::Array(items) => {
+                Value::List(items.iter().map(|item| Self::from_toml(item, source, problems)).collect())
+            }
             DeValue::Table(table) => Value::Table(Table::from_toml(table, source, problems)),
             DeValue::Datetime(_) => {
-                problems.push(span.problem("a preset has no use for dates or times of day").help("write times in seconds"));
+                problems
+                    .push(span.problem("a preset has no use for dates or times of day").help("write times in seconds"));
                 Value::Reported
             }
         };
@@ -141,7 +144,9 @@ impl Node {
         };
         let problem = self.span.problem(format!("expected {what}, found {found}"));
         match self.text().map(|text| text.trim().replace(',', ".")) {
-            Some(bare) if bare.parse::<f64>().is_ok() => problem.help(format!("write a number without quotes: `{bare}`")),
+            Some(bare) if bare.parse::<f64>().is_ok() => {
+                problem.help(format!("write a number without quotes: `{bare}`"))
+            }
             Some(bare) if bare.parse::<bool>().is_ok() => problem.help(format!("write it without quotes: `{bare}`")),
             _ => problem,
         }

@@ -70,7 +70,11 @@ impl Read for f32 {
 impl Read for u32 {
     fn read(node: &Node, reader: Reader) -> Reading<Self> {
         let number: f64 = reader.read(node)?;
-        if number.fract() == 0.0 && number >= 0.0 { Ok(number as u32) } else { Err(node.span.problem("expected a whole number")) }
+        if number.fract() == 0.0 && number >= 0.0 {
+            Ok(number as u32)
+        } else {
+            Err(node.span.problem("expected a whole number"))
+        }
     }
 
     fn schema() -> Json {

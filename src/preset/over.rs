@@ -55,7 +55,11 @@ impl<T: Read + Mix> Read for OverTime<T> {
         let Some(table) = node.table().filter(|table| table.get("x").or(table.get("y")).is_none()) else {
             let looks_like_keys = node.list().and_then(<[_]>::first).is_some_and(|first| first.list().is_some());
             return reader.read(node).map(Self::constant).map_err(|problem| {
-                if looks_like_keys { problem.help("for a change over time, write `{ keys = [[seconds, value], …] }`") } else { problem }
+                if looks_like_keys {
+                    problem.help("for a change over time, write `{ keys = [[seconds, value], …] }`")
+                } else {
+                    problem
+                }
             });
         };
         node.form(&["keys"], "a constant or `{ keys = [[seconds, value], …] }`")?;
@@ -70,7 +74,10 @@ impl<T: Read + Mix> Read for OverTime<T> {
 
     fn schema() -> Json {
         let description = "`[seconds, value]` or `[seconds, value, ease]`, in order.";
-        schema::any_of([T::schema(), schema::table(vec![KeyDoc { name: "keys", description, required: true, schema: keys_schema::<T>() }])])
+        schema::any_of([
+            T::schema(),
+            schema::table(vec![KeyDoc { name: "keys", description, required: true, schema: keys_schema::<T>() }]),
+        ])
     }
 }
 
@@ -81,7 +88,9 @@ pub struct Curve(pub Keys<f64>);
 impl Read for Curve {
     fn read(node: &Node, reader: Reader) -> Reading<Self> {
         match node.list() {
-            Some(items @ [first, ..]) if first.list().is_none() => reader.each(items, |item| reader.read(item)).map(Keys::evenly),
+            Some(items @ [first, ..]) if first.list().is_none() => {
+                reader.each(items, |item| reader.read(item)).map(Keys::evenly)
+            }
             Some([_, ..]) => read_keys(node, reader, SHARE),
             _ => Err(node.expected("a curve: `[1, 0.5, 0]` or `[[0, 1], [1, 0]]`")),
         }
@@ -152,7 +161,9 @@ table! {
 impl Read for OverLife {
     fn read(node: &Node, reader: Reader) -> Reading<Self> {
         if node.list().is_some_and(|items| items.len() > 2 || items.iter().any(|item| item.list().is_some())) {
-            return Err(node.expected("a number or a range `[low, high]`").help("for a curve over life, write `{ value = 1, curve = […] }`"));
+            return Err(node
+                .expected("a number or a range `[low, high]`")
+                .help("for a curve over life, write `{ value = 1, curve = […] }`"));
         }
         if node.table().is_none() {
             return Ok(Self { start: reader.read(node)?, change: Change::None });

@@ -35,7 +35,9 @@ impl Document {
                 relocate(&mut node, span);
                 Ok(node)
             }
-            Err(error) if text.starts_with(['[', '{', '"', '\'']) => Err(span.problem(format!("invalid TOML: {}", error.message()))),
+            Err(error) if text.starts_with(['[', '{', '"', '\'']) => {
+                Err(span.problem(format!("invalid TOML: {}", error.message())))
+            }
             Err(_) => Ok(Node { value: Value::Text(text.into()), span }),
         }
     }
@@ -66,7 +68,10 @@ fn assign(node: &mut Node, path: &[At<String>], value: Node, within: &str) -> Re
             }
             if table.get(step).is_none() {
                 if within == "vars" {
-                    return Err(step.span.problem(format!("no variable is named `{}`", step.value)).offer(step, table.keys()));
+                    return Err(step
+                        .span
+                        .problem(format!("no variable is named `{}`", step.value))
+                        .offer(step, table.keys()));
                 }
                 let is_list = within.is_empty() && matches!(step.as_str(), "layer" | "post");
                 let empty = if is_list { Value::List(Vec::new()) } else { Value::Table(Table::default()) };
@@ -83,11 +88,15 @@ fn assign(node: &mut Node, path: &[At<String>], value: Node, within: &str) -> Re
             match items.iter().position(|item| label(item, within) == Some(step)).or_else(by_place) {
                 Some(index) => assign(&mut items[index], rest, value, step),
                 None => {
-                    let problem = step.span.problem(format!("`{within}` has nothing named or numbered `{}`", step.value));
+                    let problem =
+                        step.span.problem(format!("`{within}` has nothing named or numbered `{}`", step.value));
                     Err(problem.offer(step, items.iter().filter_map(|item| label(item, within))))
                 }
             }
         }
-        _ => Err(step.span.problem(format!("`{within}` is not a table, so it has no `{}`", step.value)).help(format!("set `{within}` as a whole"))),
+        _ => Err(step
+            .span
+            .problem(format!("`{within}` is not a table, so it has no `{}`", step.value))
+            .help(format!("set `{within}` as a whole"))),
     }
 }

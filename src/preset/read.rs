@@ -49,7 +49,8 @@ impl<'a> Reader<'a> {
 
     /// Reads every item, reporting each one that is wrong.
     pub fn each<T>(self, items: &[Node], read: impl Fn(&Node) -> Reading<T>) -> Reading<Vec<T>> {
-        let read: Vec<_> = items.iter().filter_map(|item| read(item).map_err(|problem| self.report(problem)).ok()).collect();
+        let read: Vec<_> =
+            items.iter().filter_map(|item| read(item).map_err(|problem| self.report(problem)).ok()).collect();
         if read.len() == items.len() { Ok(read) } else { Err(Problem::reported()) }
     }
 }
@@ -191,7 +192,9 @@ pub(super) use choice;
 
 pub fn read_choice<T: Copy>(node: &Node, what: &str, named: &[(impl AsRef<str>, T)]) -> Reading<T> {
     let word = node.text().ok_or_else(|| node.expected(&format!("the name of a {what}")))?;
-    let unknown = || node.span.problem(format!("unknown {what} `{word}`")).offer(word, named.iter().map(|(name, _)| name.as_ref()));
+    let unknown = || {
+        node.span.problem(format!("unknown {what} `{word}`")).offer(word, named.iter().map(|(name, _)| name.as_ref()))
+    };
     named.iter().find(|(name, _)| name.as_ref() == word).map(|(_, value)| *value).ok_or_else(unknown)
 }
 

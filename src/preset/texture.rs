@@ -80,7 +80,11 @@ impl Read for Texture {
         }
         let mistakes = reader.problem_count();
         let composed = reader.read(node)?;
-        if reader.problem_count() > mistakes { Err(super::Problem::reported()) } else { Ok(Self::Composed(Box::new(composed))) }
+        if reader.problem_count() > mistakes {
+            Err(super::Problem::reported())
+        } else {
+            Ok(Self::Composed(Box::new(composed)))
+        }
     }
 
     fn schema() -> Json {

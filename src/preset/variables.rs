@@ -44,18 +44,23 @@ impl Substitution<'_> {
     fn fill_in(&mut self, node: &mut Node, name: String) -> Result<(), Problem> {
         let unknown = || {
             let problem = node.span.problem(format!("no variable is named `{name}`"));
-            problem.help(format!("define it in `[vars]`, or write \"$${name}\" for the text itself")).suggest(&name, self.variables.keys())
+            problem
+                .help(format!("define it in `[vars]`, or write \"$${name}\" for the text itself"))
+                .suggest(&name, self.variables.keys())
         };
         let value = *self.by_name.get(name.as_str()).ok_or_else(unknown)?;
         if self.open.contains(&name) {
             return Err(node.span.problem(format!("a cycle of variables: `{name}` stands for itself")));
         }
         if self.open.len() >= limits::NESTING {
-            return Err(node.span.problem(format!("variables are nested deeper than the limit of {}", limits::NESTING)));
+            return Err(node
+                .span
+                .problem(format!("variables are nested deeper than the limit of {}", limits::NESTING)));
         }
         if self.values > limits::VALUES {
             let first = self.problems.is_empty();
-            let message = format!("with its variables filled in, the preset passes the limit of {} values", limits::VALUES);
+            let message =
+                format!("with its variables filled in, the preset passes the limit of {} values", limits::VALUES);
             return Err(if first { node.span.problem(message) } else { Problem::reported() });
         }
         *node = value.clone();

@@ -65,7 +65,8 @@ impl Bins {
         if !(high.cmpge(Vec2::ZERO) & low.cmplt(limit + 1.0)).all() {
             return Ok(());
         }
-        let block = |pixel: Vec2| pixel.max(Vec2::ZERO).min(limit).to_array().map(|at| at as i32 as u32 / BLOCK_SIDE as u32);
+        let block =
+            |pixel: Vec2| pixel.max(Vec2::ZERO).min(limit).to_array().map(|at| at as i32 as u32 / BLOCK_SIDE as u32);
         let (first, last) = (block(low), block(high.max(low)));
         self.covered += u64::from((last[0] - first[0] + 1) * (last[1] - first[1] + 1));
         let pixels = self.covered * (BLOCK_SIDE * BLOCK_SIDE) as u64;
@@ -77,7 +78,11 @@ impl Bins {
                     first: [0, 1].map(|axis| first[axis].saturating_sub(corner[axis]) as u8),
                     last: [0, 1].map(|axis| (last[axis] - corner[axis]).min(TILE_BLOCKS[axis] - 1) as u8),
                 };
-                self.entries[row as usize * self.columns + column as usize].push(Entry { batch, item: item as u32, blocks });
+                self.entries[row as usize * self.columns + column as usize].push(Entry {
+                    batch,
+                    item: item as u32,
+                    blocks,
+                });
             }
         }
         Ok(())

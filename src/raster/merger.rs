@@ -36,7 +36,12 @@ impl Merger {
             let (covers, zero) = (new.coverage.simd_gt(0.0), splat(simd, 0.0));
             let crosses = covers & (new.turned - old.turned).abs().simd_gt(Self::CROSSING);
             if crosses.any_true() {
-                mixer.blend(channelwise!(c => crosses.select(old.source[c], zero)), crosses.select(old.coverage, zero), tile, block);
+                mixer.blend(
+                    channelwise!(c => crosses.select(old.source[c], zero)),
+                    crosses.select(old.coverage, zero),
+                    tile,
+                    block,
+                );
             }
             let wins = crosses | (covers & new.source[3].simd_ge(old.source[3]));
             new.source = channelwise!(c => wins.select(new.source[c], old.source[c]));

@@ -17,7 +17,9 @@ impl Mixer<'_> {
     /// The pixels to blend, from a texture, a colour and how much of each pixel lies within the outline.
     #[inline(always)]
     pub fn source<S: Simd>(&self, texels: Colors<S>, color: Colors<S>, coverage: Lanes<S>) -> Colors<S> {
-        let Some(Grade { tint, offset }) = &self.grade else { return channelwise!(c => texels[c] * coverage * color[c]) };
+        let Some(Grade { tint, offset }) = &self.grade else {
+            return channelwise!(c => texels[c] * coverage * color[c]);
+        };
         let source = channelwise!(c => texels[c] * color[c]);
         let (straighten, alpha) = (1.0 / source[3].max(1e-12), saturate(source[3] * tint[3] + offset[3]) * coverage);
         channelwise!(c => if c == 3 { alpha } else { saturate(source[c] * straighten * tint[c] + offset[c]) * alpha })
@@ -36,7 +38,9 @@ impl Mixer<'_> {
             };
         }
         match self.blend {
-            Blend::Mode(BlendMode::Normal) => tile.blocks[block].store(channelwise!(c => flushed(source[c] + under[c] * clear))),
+            Blend::Mode(BlendMode::Normal) => {
+                tile.blocks[block].store(channelwise!(c => flushed(source[c] + under[c] * clear)))
+            }
             Blend::Mode(BlendMode::Add) => color_only!(c => (under[c] + source[c]).min(1.0)),
             Blend::Mode(BlendMode::Screen) => color_only!(c => (source[c] + under[c] - source[c] * under[c])),
             Blend::Mode(BlendMode::Subtract) => color_only!(c => (under[c] - source[c]).max(0.0)),
@@ -52,19 +56,19 @@ impl Mixer<'_> {
 
 #[inline(always)]
 fn weighted<S: Simd>(factors: Factors, source: Colors<S>, coverage: Lanes<S>, under: Colors<S>) -> Colors<S> {
-        let uncover = 1.0 / coverage.max(1e-6);
-        let alpha = source[3] * uncover;
-        let mixed = channelwise!(c => {
-            let color = source[c] * uncover;
-            let kept = weight(factors.dst, color, alpha, under[c]);
-            match (c, factors.dst) {
-                (0..3, _) => saturate(color * weight(factors.src, color, alpha, under[c]) + under[c] * kept),
-                // Alpha can record only a loss that is the same for every colour beneath.
-                (_, Factor::Zero | Factor::SourceAlpha | Factor::OneMinusSourceAlpha) => 1.0 - (1.0 - under[3]) * kept,
-                _ => under[3],
-            }
-        });
-        channelwise!(c => flushed(under[c] + (mixed[c] - under[c]) * coverage))
+    let uncover = 1.0 / coverage.max(1e-6);
+    let alpha = source[3] * uncover;
+    let mixed = channelwise!(c => {
+        let color = source[c] * uncover;
+        let kept = weight(factors.dst, color, alpha, under[c]);
+        match (c, factors.dst) {
+            (0..3, _) => saturate(color * weight(factors.src, color, alpha, under[c]) + under[c] * kept),
+            // Alpha can record only a loss that is the same for every colour beneath.
+            (_, Factor::Zero | Factor::SourceAlpha | Factor::OneMinusSourceAlpha) => 1.0 - (1.0 - under[3]) * kept,
+            _ => under[3],
+        }
+    });
+    channelwise!(c => flushed(under[c] + (mixed[c] - under[c]) * coverage))
 }
 
 /// A value that is dimmed over and over would turn subnormal, which is many times slower on some CPUs.

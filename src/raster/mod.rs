@@ -17,8 +17,8 @@ pub use tile::TILE_HEIGHT;
 use crate::draw::{DrawList, Items, Paint};
 use crate::math::simd::{Colors, vectorized};
 use bins::Entry;
-use mixer::Mixer;
 use merger::Merger;
+use mixer::Mixer;
 use tile::{TILE_WIDTH, Tile};
 
 /// A band of the picture, [`TILE_HEIGHT`] rows high, that finished pixels are written to.

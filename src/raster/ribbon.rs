@@ -44,7 +44,9 @@ impl<'a> Quad<'a> {
         let [from, to] = self.ribs;
         let growth = (to.edges[0] - from.edges[0]).abs().max((to.edges[1] - from.edges[1]).abs());
         let bulge = growth * (to.across - from.across).abs().element_sum() / 4.0;
-        let corners = |rib: &Rib| [rib.center + rib.across * (rib.edges[0] - 0.5), rib.center + rib.across * (rib.edges[1] + 0.5)];
+        let corners = |rib: &Rib| {
+            [rib.center + rib.across * (rib.edges[0] - 0.5), rib.center + rib.across * (rib.edges[1] + 0.5)]
+        };
         let [behind, ahead] = self.overhang();
         ([corners(from), corners(to)], bulge + behind.max(ahead) + 0.01)
     }
@@ -60,14 +62,18 @@ impl<'a> Quad<'a> {
     fn is_twisted(&self) -> bool {
         let [from, to] = self.ribs;
         let ahead = |corner: Vec2, rib: &Rib| (corner - rib.center).perp_dot(rib.across);
-        to.corners().iter().any(|&corner| ahead(corner, from) < -0.01) || from.corners().iter().any(|&corner| ahead(corner, to) > 0.01)
+        to.corners().iter().any(|&corner| ahead(corner, from) < -0.01)
+            || from.corners().iter().any(|&corner| ahead(corner, to) > 0.01)
     }
 
     /// How far `points` lie ahead of each rib. Neighbouring quads work this out alike, so they leave no seam.
     #[inline(always)]
     fn ahead<S: Simd>(&self, points: Vectors<S>) -> [Lanes<S>; 2] {
         let ([from, to], simd) = (self.ribs, points.x.simd);
-        [(points - from.center).cross(Vectors::splat(simd, from.across)), (points - to.center).cross(Vectors::splat(simd, to.across))]
+        [
+            (points - from.center).cross(Vectors::splat(simd, from.across)),
+            (points - to.center).cross(Vectors::splat(simd, to.across)),
+        ]
     }
 
     /// A bit for each block about `centres` that the quad may touch.
@@ -82,7 +88,9 @@ impl<'a> Quad<'a> {
         let mut touched = side.simd_gt(a.min(b).min(c.min(d)) - spare) & side.simd_lt(a.max(b).max(c.max(d)) + spare);
         if !twisted {
             let (ahead, overhang) = (self.ahead(centres), self.overhang());
-            touched = touched & ahead[0].simd_gt(-slack(from.across) - overhang[0]) & ahead[1].simd_lt(slack(to.across) + overhang[1]);
+            touched = touched
+                & ahead[0].simd_gt(-slack(from.across) - overhang[0])
+                & ahead[1].simd_lt(slack(to.across) + overhang[1]);
         }
         touched.to_bitmask()
     }
@@ -94,7 +102,8 @@ impl<'a> Quad<'a> {
         let (way, swing) = (to.center - from.center, to.across - from.across);
         let ([ahead, beyond], zero) = (self.ahead(points), splat(simd, 0.0));
         let (past_tail, before_head) = (ahead.simd_ge(0.0), beyond.simd_lt(0.0));
-        let mut inside = (past_tail | mask32x16::splat(simd, self.ends[0])) & (before_head | mask32x16::splat(simd, self.ends[1]));
+        let mut inside =
+            (past_tail | mask32x16::splat(simd, self.ends[0])) & (before_head | mask32x16::splat(simd, self.ends[1]));
         let mut facing = splat(simd, 1.0);
         if twisted {
             let backwards = !past_tail & !before_head;
@@ -102,19 +111,22 @@ impl<'a> Quad<'a> {
         }
 
         // The rib through a point is the root of a quadratic that runs from `ahead` to `beyond`.
-        let (start, end, curve) = ((ahead * facing).max(0.0), (beyond * facing).min(0.0), facing * -way.perp_dot(swing));
+        let (start, end, curve) =
+            ((ahead * facing).max(0.0), (beyond * facing).min(0.0), facing * -way.perp_dot(swing));
         let slope = end - start - curve;
         let root = (slope * slope - start * curve * 4.0).max(0.0).sqrt();
         let along = (start * 2.0 / (root - slope).max(1e-12)).min(1.0);
         let across = Vectors::splat(simd, from.across) + Vectors::splat(simd, swing) * along;
-        let offset = (points - from.center - Vectors::splat(simd, way) * along).dot(across) / across.dot(across).max(1e-12);
+        let offset =
+            (points - from.center - Vectors::splat(simd, way) * along).dot(across) / across.dot(across).max(1e-12);
         let (left, right) = (between(from.edges[0], to.edges[0], along), between(from.edges[1], to.edges[1], along));
         let (half, flat) = ((right - left) * 0.5, offset - (left + right) * 0.5);
 
         let (mut out, mut coverage) = (flat, inside.select(splat(simd, 1.0), zero));
         if self.ends[0] || self.ends[1] {
             let far = splat(simd, 1e6);
-            let depth = if self.ends[0] { ahead * facing } else { far }.min(if self.ends[1] { -beyond * facing } else { far });
+            let depth =
+                if self.ends[0] { ahead * facing } else { far }.min(if self.ends[1] { -beyond * facing } else { far });
             if self.ribbon.round_caps {
                 out = (flat * flat + depth.min(0.0) * depth.min(0.0)).sqrt().copysign(flat);
             } else if self.ends[0] && self.ends[1] && !aliased {
@@ -127,7 +139,13 @@ impl<'a> Quad<'a> {
         let (low, high) = ((out - 0.5).max(-half), (out + 0.5).min(half));
         coverage *= if aliased { covered((half - out).min(out + half + 1e-4), true) } else { (high - low).max(0.0) };
         let per_pixel = 1.0 / half.max(1e-6);
-        Place { along, radial: (low + high) * 0.5 * per_pixel, across: flat * per_pixel, breadth: (high - low) * per_pixel, coverage }
+        Place {
+            along,
+            radial: (low + high) * 0.5 * per_pixel,
+            across: flat * per_pixel,
+            breadth: (high - low) * per_pixel,
+            coverage,
+        }
     }
 }
 
@@ -150,7 +168,15 @@ fn between<S: Simd>(from: f32, to: f32, share: Lanes<S>) -> Lanes<S> {
 }
 
 #[inline(always)]
-pub fn draw<S: Simd>(simd: S, quad: &Quad, batch: &Batch, span: Span, mixer: &Mixer, tile: &mut Tile, merger: &mut Merger) {
+pub fn draw<S: Simd>(
+    simd: S,
+    quad: &Quad,
+    batch: &Batch,
+    span: Span,
+    mixer: &Mixer,
+    tile: &mut Tile,
+    merger: &mut Merger,
+) {
     let Quad { ribs: [from, to], ribbon, .. } = *quad;
     let twisted = quad.overlap == Overlap::Fold && quad.is_twisted();
     let gradient = ribbon.gradient.between(to.life, from.life);
@@ -159,7 +185,10 @@ pub fn draw<S: Simd>(simd: S, quad: &Quad, batch: &Batch, span: Span, mixer: &Mi
         Form::Image(texture) => {
             let length = from.center.distance(to.center) / (from.along - to.along).abs().max(1e-9);
             let width = (from.edges[1] - from.edges[0]).max(to.edges[1] - to.edges[0]);
-            ([0.0; 3], Some(Sampler::new(texture, Vec2::new(if length > 0.0 { length } else { 1e4 }, width), batch.aliased)))
+            (
+                [0.0; 3],
+                Some(Sampler::new(texture, Vec2::new(if length > 0.0 { length } else { 1e4 }, width), batch.aliased)),
+            )
         }
         Form::Profile(profile) => (*profile, None),
         _ => ([1.0, 0.0, 0.0], None),
@@ -168,7 +197,11 @@ pub fn draw<S: Simd>(simd: S, quad: &Quad, batch: &Batch, span: Span, mixer: &Mi
         let group = tile.group(simd, corner, span);
         let centres = group.centres.store();
         for lane in set_bits(quad.touches(group.centres, twisted) & group.inside) {
-            let place = quad.locate(within_block(simd) + Vectors::splat(simd, centres.get(lane % LANES)), twisted, batch.aliased);
+            let place = quad.locate(
+                within_block(simd) + Vectors::splat(simd, centres.get(lane % LANES)),
+                twisted,
+                batch.aliased,
+            );
             let texels = if let Some(sampler) = &sampler {
                 let along = between(from.along, to.along, place.along);
                 sampler.at(if ribbon.tiled { along - along.floor() } else { along } * 2.0 - 1.0, place.across)
@@ -184,7 +217,8 @@ pub fn draw<S: Simd>(simd: S, quad: &Quad, batch: &Batch, span: Span, mixer: &Mi
             }
             let source = mixer.source(texels, channelwise!(c => color[c] * ribbon.color[c]), place.coverage);
             if quad.overlap == Overlap::Merge {
-                let layer = Pending { source, coverage: place.coverage, turned: between(from.turned, to.turned, place.along) };
+                let layer =
+                    Pending { source, coverage: place.coverage, turned: between(from.turned, to.turned, place.along) };
                 merger.add(layer, mixer, tile, group.block(lane));
             } else {
                 mixer.blend(source, place.coverage, tile, group.block(lane));
@@ -192,4 +226,3 @@ pub fn draw<S: Simd>(simd: S, quad: &Quad, batch: &Batch, span: Span, mixer: &Mi
         }
     }
 }
-

@@ -60,7 +60,8 @@ impl<'a> Sampler<'a> {
 /// The texel at or before a coordinate, and the share of the way to the next.
 #[inline(always)]
 fn split<S: Simd>(coordinate: Lanes<S>, texels: f32) -> (i32x16<S>, Lanes<S>) {
-    let place = (coordinate * (texels / 2.0) + (texels / 2.0 - 0.5)).max_precise(splat(coordinate.simd, 0.0)).min(texels - 1.0);
+    let place =
+        (coordinate * (texels / 2.0) + (texels / 2.0 - 0.5)).max_precise(splat(coordinate.simd, 0.0)).min(texels - 1.0);
     let whole = place.floor();
     (whole.to_int(), place - whole)
 }
@@ -69,6 +70,7 @@ fn split<S: Simd>(coordinate: Lanes<S>, texels: f32) -> (i32x16<S>, Lanes<S>) {
 #[inline(always)]
 fn mix<S: Simd>(squares: u32x16<S>, weights: i16x32<S>, down: Lanes<S>) -> Lanes<S> {
     let top: Lanes<S> = (squares & 0x00FF_00FF).bitcast::<i16x32<S>>().pairwise_dot_product(weights).to_float();
-    let bottom: Lanes<S> = ((squares >> 8) & 0x00FF_00FF).bitcast::<i16x32<S>>().pairwise_dot_product(weights).to_float();
+    let bottom: Lanes<S> =
+        ((squares >> 8) & 0x00FF_00FF).bitcast::<i16x32<S>>().pairwise_dot_product(weights).to_float();
     (top + (bottom - top) * down) * (1.0 / (255 * WHOLE) as f32)
 }

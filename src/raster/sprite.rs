@@ -23,7 +23,11 @@ trait Shader {
 /// How much of a pixel is covered whose centre lies `depth` pixels inside an edge.
 #[inline(always)]
 pub fn covered<S: Simd>(depth: Lanes<S>, aliased: bool) -> Lanes<S> {
-    if aliased { depth.simd_gt(0.0).select(splat(depth.simd, 1.0), splat(depth.simd, 0.0)) } else { saturate(depth + 0.5) }
+    if aliased {
+        depth.simd_gt(0.0).select(splat(depth.simd, 1.0), splat(depth.simd, 0.0))
+    } else {
+        saturate(depth + 0.5)
+    }
 }
 
 struct Glow;
@@ -59,7 +63,8 @@ impl Shader for Disc {
         let mut coverage = covered((1.0 - out) * pixels - inset, self.aliased);
         if self.hole > 0.0 {
             let solid_core = (2.0 * self.hole * self.half.min_element()).min(1.0);
-            coverage -= covered((self.hole - out) * pixels - inset, self.aliased) * if self.aliased { 1.0 } else { solid_core };
+            coverage -=
+                covered((self.hole - out) * pixels - inset, self.aliased) * if self.aliased { 1.0 } else { solid_core };
         }
         ([splat(simd, 1.0); 4], coverage)
     }
@@ -75,7 +80,8 @@ impl Rectangle {
     /// The coverage of a rectangle `share` times this one's size.
     #[inline(always)]
     fn part<S: Simd>(&self, place: Vectors<S>, share: Vec2) -> Lanes<S> {
-        covered((share.x - place.x.abs()) * self.half.x, self.aliased) * covered((share.y - place.y.abs()) * self.half.y, self.aliased)
+        covered((share.x - place.x.abs()) * self.half.x, self.aliased)
+            * covered((share.y - place.y.abs()) * self.half.y, self.aliased)
     }
 }
 
@@ -124,7 +130,8 @@ pub fn draw<S: Simd>(simd: S, sprite: &Sprite, batch: &Batch, span: Span, mixer:
         Form::Disc { hole } => stroke.fill(&Disc { half, hole: *hole, aliased }, 1.0, 0.5, tile),
         Form::Box { hole } => stroke.fill(&Rectangle { half, hole: *hole, aliased }, CORNER, 0.5, tile),
         Form::Image(texture) => {
-            let (outline, sampler) = (Rectangle { half, hole: Vec2::ZERO, aliased }, Sampler::new(texture, half * 2.0, aliased));
+            let (outline, sampler) =
+                (Rectangle { half, hole: Vec2::ZERO, aliased }, Sampler::new(texture, half * 2.0, aliased));
             let reach = if batch.paints_clear_texels() { CORNER } else { texture.reach };
             // A smaller copy of the texture spreads by up to two pixels.
             stroke.fill(&Image { outline, sampler }, reach, 2.0, tile);
@@ -147,13 +154,15 @@ impl<S: Simd> Stroke<'_, S> {
     fn fill(&self, shader: &impl Shader, reach: f32, fringe: f32, tile: &mut Tile) {
         let Self { simd, sprite, span, mixer, .. } = *self;
         let per_pixel = sprite.half.recip();
-        let (right, down) = (Vectors::splat(simd, sprite.axis * per_pixel.x), Vectors::splat(simd, sprite.axis.perp() * per_pixel.y));
+        let (right, down) =
+            (Vectors::splat(simd, sprite.axis * per_pixel.x), Vectors::splat(simd, sprite.axis.perp() * per_pixel.y));
         let offsets = Vectors { x: within_block(simd).dot(right), y: within_block(simd).dot(down) };
         let slack = per_pixel.abs() * (BLOCK_REACH * sprite.axis.abs().element_sum() + fringe);
         let color = channelwise!(c => splat(simd, sprite.color[c]));
         for corner in span.groups() {
             let group = tile.group(simd, corner, span);
-            let centres = Vectors { x: (group.centres - sprite.center).dot(right), y: (group.centres - sprite.center).dot(down) };
+            let centres =
+                Vectors { x: (group.centres - sprite.center).dot(right), y: (group.centres - sprite.center).dot(down) };
             let nearest = Vectors { x: (centres.x.abs() - slack.x).max(0.0), y: (centres.y.abs() - slack.y).max(0.0) };
             let touched = nearest.x.max(nearest.y).simd_lt(1.0) & nearest.dot(nearest).simd_lt(reach * reach);
             let centres = centres.store();
@@ -161,7 +170,11 @@ impl<S: Simd> Stroke<'_, S> {
                 let (texels, mut coverage) = shader.at(offsets + Vectors::splat(simd, centres.get(lane % LANES)));
                 if sprite.cutoff > 0.0 {
                     let above = texels[3] - sprite.cutoff;
-                    coverage *= if self.aliased { covered(above + 1e-4, true) } else { saturate(above * (1.0 / CUTOFF_SOFTNESS.min(sprite.cutoff)) + 1.0) };
+                    coverage *= if self.aliased {
+                        covered(above + 1e-4, true)
+                    } else {
+                        saturate(above * (1.0 / CUTOFF_SOFTNESS.min(sprite.cutoff)) + 1.0)
+                    };
                 }
                 mixer.blend(mixer.source(texels, color, coverage), coverage, tile, group.block(lane));
             }

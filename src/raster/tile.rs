@@ -134,7 +134,11 @@ impl Tile {
         for row in 0..(height - self.top).min(TILE_HEIGHT).div_ceil(BLOCK_SIDE) {
             for column in 0..(width - self.left).min(TILE_WIDTH).div_ceil(BLOCK_SIDE) {
                 let block = row * COLUMNS + column;
-                let colors = if let Some(backdrop) = bare { self.behind(simd, block, backdrop) } else { self.blocks[block].load(simd) };
+                let colors = if let Some(backdrop) = bare {
+                    self.behind(simd, block, backdrop)
+                } else {
+                    self.blocks[block].load(simd)
+                };
                 band.put(self.left + column * BLOCK_SIDE, row * BLOCK_SIDE, colors);
             }
         }

@@ -17,9 +17,18 @@ pub enum Area {
     Point,
     Rect(Vec2),
     /// Part of an ellipse, from `hole` times its radius outwards.
-    Sector { radius: Vec2, hole: f32, arc: Range, by_radius: bool },
+    Sector {
+        radius: Vec2,
+        hole: f32,
+        arc: Range,
+        by_radius: bool,
+    },
     Along(Route),
-    Pixels { pixels: Vec<Pixel>, side: f32, colors: bool },
+    Pixels {
+        pixels: Vec<Pixel>,
+        side: f32,
+        colors: bool,
+    },
 }
 
 pub struct Pixel {
@@ -54,8 +63,16 @@ impl Area {
             Self::Sector { radius, hole, arc, by_radius } => {
                 let direction = unit(arc.at(along(arc.high - arc.low >= 360.0)) as f32);
                 let share = id.unit(Purpose::PlaceAcross);
-                let out = if *by_radius { hole + (1.0 - hole) * share } else { (hole * hole + (1.0 - hole * hole) * share).sqrt() };
-                Spot { offset: direction * radius * out, outward: direction * radius.max(Vec2::splat(1e-3)), color: None }
+                let out = if *by_radius {
+                    hole + (1.0 - hole) * share
+                } else {
+                    (hole * hole + (1.0 - hole * hole) * share).sqrt()
+                };
+                Spot {
+                    offset: direction * radius * out,
+                    outward: direction * radius.max(Vec2::splat(1e-3)),
+                    color: None,
+                }
             }
             Self::Along(route) => {
                 let (offset, direction) = route.at(along(route.is_loop).into());
@@ -64,7 +81,8 @@ impl Area {
             Self::Pixels { pixels, side, colors } => {
                 let total = pixels[pixels.len() - 1].weight;
                 let chosen = ((u128::from(id.of(Purpose::PlaceAlong).bits()) * u128::from(total)) >> 32) as u64;
-                let Pixel { corner, color: [r, g, b, a], .. } = &pixels[pixels.partition_point(|pixel| pixel.weight <= chosen)];
+                let Pixel { corner, color: [r, g, b, a], .. } =
+                    &pixels[pixels.partition_point(|pixel| pixel.weight <= chosen)];
                 let color = colors.then(|| [r, g, b].map(|channel| f32::from(*channel) / f32::from(*a)));
                 Spot { color, ..radial(corner + within() * side) }
             }
@@ -77,10 +95,11 @@ impl Area {
         let mut weight = 0;
         let places = (0..i64::from(bitmap.height)).flat_map(|y| (0..i64::from(bitmap.width)).map(move |x| (x, y)));
         let on_edge = |x, y| solid(x, y) && !(solid(x - 1, y) && solid(x + 1, y) && solid(x, y - 1) && solid(x, y + 1));
-        let pixels = places.filter(|&(x, y)| if edge { on_edge(x, y) } else { bitmap.get(x, y)[3] > 0 }).map(|(x, y)| {
-            weight += u64::from(bitmap.get(x, y)[3]);
-            Pixel { corner: origin + Vec2::new(x as f32, y as f32) * side, color: bitmap.get(x, y), weight }
-        });
+        let pixels =
+            places.filter(|&(x, y)| if edge { on_edge(x, y) } else { bitmap.get(x, y)[3] > 0 }).map(|(x, y)| {
+                weight += u64::from(bitmap.get(x, y)[3]);
+                Pixel { corner: origin + Vec2::new(x as f32, y as f32) * side, color: bitmap.get(x, y), weight }
+            });
         let pixels: Vec<_> = pixels.collect();
         (!pixels.is_empty()).then_some(Self::Pixels { pixels, side, colors })
     }
@@ -90,7 +109,13 @@ impl Area {
         let [low, high] = outline.bounds()?;
         let resolution = SIDE / (high - low).max_element().max(1e-3);
         let size = ((high - low) * resolution).to_array().map(|side| (side.ceil() as u32).max(1));
-        Self::pixels(&Bitmap::white(size, outline.coverage(low, resolution, size, false)), low, 1.0 / resolution, false, false)
+        Self::pixels(
+            &Bitmap::white(size, outline.coverage(low, resolution, size, false)),
+            low,
+            1.0 / resolution,
+            false,
+            false,
+        )
     }
 }
 
@@ -98,17 +123,20 @@ impl Resolver<'_> {
     pub(super) fn area(&mut self, area: &At<spec::Area>) -> Result<Area, Problem> {
         let along = |outline: Outline| outline.bounds().map(|_| Area::Along(Route::new(&outline)));
         let resolved = match &area.value {
-            spec::Area::Circle(circle) => {
-                Some(Area::Sector { radius: circle.circle.0, hole: f32::from(circle.edge), arc: circle.arc, by_radius: false })
-            }
+            spec::Area::Circle(circle) => Some(Area::Sector {
+                radius: circle.circle.0,
+                hole: f32::from(circle.edge),
+                arc: circle.arc,
+                by_radius: false,
+            }),
             spec::Area::Ring(spec::RingArea { ring, arc, by_radius }) => {
                 let hole = (ring.low / ring.high.max(1e-9)) as f32;
                 Some(Area::Sector { radius: Vec2::splat(ring.high as f32), hole, arc: *arc, by_radius: *by_radius })
             }
             spec::Area::Rect(spec::RectArea { rect, edge: false }) => Some(Area::Rect(*rect)),
-            spec::Area::Rect(spec::RectArea { rect, .. }) => {
-                along(Outline::new(Rect::from_center_size((0.0, 0.0), (f64::from(rect.x), f64::from(rect.y))).path_elements(TOLERANCE)))
-            }
+            spec::Area::Rect(spec::RectArea { rect, .. }) => along(Outline::new(
+                Rect::from_center_size((0.0, 0.0), (f64::from(rect.x), f64::from(rect.y))).path_elements(TOLERANCE),
+            )),
             spec::Area::Line(spec::LineArea { line }) => {
                 Some(Area::Along(Route { winding: 1.0, ..Route::new(&Outline { contours: vec![line.to_vec()] }) }))
             }

@@ -41,8 +41,14 @@ impl Bitmap {
             )))));
         }
         let image = reader().decode().map_err(explain)?.into_rgba8();
-        let premultiply = |[r, g, b, a]: [u8; 4]| [r, g, b, 255].map(|channel| ((u32::from(channel) * u32::from(a) + 127) / 255) as u8);
-        Ok(Self { width: image.width(), height: image.height(), texels: image.pixels().map(|pixel| premultiply(pixel.0)).collect() })
+        let premultiply = |[r, g, b, a]: [u8; 4]| {
+            [r, g, b, 255].map(|channel| ((u32::from(channel) * u32::from(a) + 127) / 255) as u8)
+        };
+        Ok(Self {
+            width: image.width(),
+            height: image.height(),
+            texels: image.pixels().map(|pixel| premultiply(pixel.0)).collect(),
+        })
     }
 
     pub fn size(&self) -> Vec2 {
@@ -77,7 +83,9 @@ impl Bitmap {
                 }
             }
             texels.extend(columns.iter().map(|(first, weights)| {
-                let add = |total: [f32; 4], (sum, weight): (&[f32; 4], &f32)| std::array::from_fn(|c| total[c] + sum[c] * weight);
+                let add = |total: [f32; 4], (sum, weight): (&[f32; 4], &f32)| {
+                    std::array::from_fn(|c| total[c] + sum[c] * weight)
+                };
                 sums[*first..].iter().zip(weights).fold([0.5; 4], add).map(|channel| channel as u8)
             }));
         }

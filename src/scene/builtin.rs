@@ -17,9 +17,11 @@ const SMOKE_SHAPES: u32 = 4;
 
 /// The shapes that a built-in texture comes in, of which each particle gets one.
 pub fn textures(name: BuiltIn) -> &'static [Arc<Texture>] {
-    static DRAWN: [OnceLock<Vec<Arc<Texture>>>; BuiltIn::NAMED.len()] = [const { OnceLock::new() }; BuiltIn::NAMED.len()];
+    static DRAWN: [OnceLock<Vec<Arc<Texture>>>; BuiltIn::NAMED.len()] =
+        [const { OnceLock::new() }; BuiltIn::NAMED.len()];
     let shapes = if name == BuiltIn::Smoke { SMOKE_SHAPES } else { 1 };
-    DRAWN[name as usize].get_or_init(|| (0..shapes).map(|shape| Arc::new(Texture::new(draw(name, shape), false))).collect())
+    DRAWN[name as usize]
+        .get_or_init(|| (0..shapes).map(|shape| Arc::new(Texture::new(draw(name, shape), false))).collect())
 }
 
 fn draw(name: BuiltIn, shape: u32) -> Bitmap {
@@ -33,7 +35,9 @@ fn draw(name: BuiltIn, shape: u32) -> Bitmap {
         BuiltIn::Circle => shade([256, 256], |p| disc(p, 1.0)),
         BuiltIn::Ring => shade([256, 256], |p| disc(p, 1.0) - disc(p, RING_HOLE)),
         BuiltIn::Diamond => polygon((0..4).map(|corner| unit(corner as f32 * 90.0))),
-        BuiltIn::Star => polygon((0..10).map(|corner| unit(corner as f32 * 36.0 - 90.0) * if corner % 2 == 0 { 1.0 } else { 0.45 })),
+        BuiltIn::Star => {
+            polygon((0..10).map(|corner| unit(corner as f32 * 36.0 - 90.0) * if corner % 2 == 0 { 1.0 } else { 0.45 }))
+        }
         BuiltIn::Spark => shade([128, 128], spark),
         BuiltIn::Flare => shade([256, 256], flare),
         BuiltIn::Flame => shade([128, 128], flame),
@@ -90,7 +94,10 @@ fn flame(p: Vec2) -> f32 {
 /// A billowing puff, whose alpha varies enough for a cutoff to break it up.
 fn smoke(p: Vec2, id: Id) -> f32 {
     let octaves = [(1.7, 0.5), (3.6, 0.28), (7.3, 0.15), (14.9, 0.07)];
-    let billows: f32 = (0..).zip(octaves).map(|(octave, (cells, weight))| weight * value_noise((p + 1.0) * cells, id.child(octave))).sum();
+    let billows: f32 = (0..)
+        .zip(octaves)
+        .map(|(octave, (cells, weight))| weight * value_noise((p + 1.0) * cells, id.child(octave)))
+        .sum();
     let body = smoothstep(1.0, 0.1, p.length() + 0.75 * (0.55 - billows));
     body * (0.3 + 1.15 * billows).min(1.0) * smoothstep(1.0, 0.8, p.length())
 }

@@ -100,7 +100,8 @@ impl Emitter {
 impl Resolver<'_> {
     pub(super) fn emitter(&mut self, particles: &Particles, site: &Site) -> Emitter {
         if let (Some(cap), Some(_)) = (&particles.max_particles, self.period) {
-            let problem = cap.span.problem("`max_particles` cannot loop: which births it skips depends on all earlier ones");
+            let problem =
+                cap.span.problem("`max_particles` cannot loop: which births it skips depends on all earlier ones");
             self.report(problem.help("a lower `rate`, with no `max_particles`, would"));
         }
         if let (Some(name), None, false) = (particles.on_collide.first(), &particles.collide, site.flawed) {
@@ -109,9 +110,12 @@ impl Resolver<'_> {
         let area = particles.area.as_ref().map(|area| self.area(area));
         let any_direction = Range { low: 0.0, high: if particles.aim == Aim::Fixed { 360.0 } else { 0.0 } };
         let direction = particles.direction.clone().unwrap_or(OverLife { start: any_direction, change: Change::None });
-        let (speed, direction) = (Varying::new(&particles.speed, Purpose::Speed), Varying::new(&direction, Purpose::Direction));
+        let (speed, direction) =
+            (Varying::new(&particles.speed, Purpose::Speed), Varying::new(&direction, Purpose::Direction));
         let forces = self.forces(particles, site);
-        let targets = |names: &[At<String>]| names.iter().filter_map(|name| Some(site.slots[site.hierarchy.find(name).ok()?])).collect();
+        let targets = |names: &[At<String>]| {
+            names.iter().filter_map(|name| Some(site.slots[site.hierarchy.find(name).ok()?])).collect()
+        };
         Emitter {
             schedule: self.schedule(particles, site),
             max_particles: particles.max_particles.as_ref().map(|cap| cap.value),
@@ -157,8 +161,13 @@ impl Resolver<'_> {
         Forces {
             radial: optional(&particles.radial, Purpose::Radial),
             tangential: optional(&particles.tangential, Purpose::Tangential),
-            orbit: particles.orbit.as_ref().map(|orbit| [Varying::new(&orbit.speed, Purpose::OrbitSpeed), Varying::new(&orbit.radius, Purpose::OrbitRadius)]),
-            wind: particles.wind.as_ref().map(|wind| [Varying::new(&wind.x, Purpose::WindX), Varying::new(&wind.y, Purpose::WindY)]),
+            orbit: particles.orbit.as_ref().map(|orbit| {
+                [Varying::new(&orbit.speed, Purpose::OrbitSpeed), Varying::new(&orbit.radius, Purpose::OrbitRadius)]
+            }),
+            wind: particles
+                .wind
+                .as_ref()
+                .map(|wind| [Varying::new(&wind.x, Purpose::WindX), Varying::new(&wind.y, Purpose::WindY)]),
             attractors: particles.attractors.iter().map(|attractor| self.attractor(attractor, site)).collect(),
             turbulence,
             max_speed: particles.max_speed,
@@ -168,11 +177,16 @@ impl Resolver<'_> {
 
     /// A rate a second, rounded so that it repeats with a loop.
     pub(super) fn whole_in_loop(&self, rate: f64, period: Option<crate::math::Time>) -> f64 {
-        period.filter(|_| rate > 0.0).map_or(rate, |period| (rate * period.seconds()).round().max(1.0) / period.seconds())
+        period
+            .filter(|_| rate > 0.0)
+            .map_or(rate, |period| (rate * period.seconds()).round().max(1.0) / period.seconds())
     }
 
     fn attractor(&mut self, attractor: &spec::Attractor, site: &Site) -> Attractor {
-        let layer = attractor.layer.as_ref().and_then(|name| self.attempt(site.hierarchy.find(name).and_then(|index| single(index, name, site))));
+        let layer = attractor
+            .layer
+            .as_ref()
+            .and_then(|name| self.attempt(site.hierarchy.find(name).and_then(|index| single(index, name, site))));
         let home = if attractor.layer.is_some() { Vec2::ZERO } else { self.center };
         Attractor {
             motion: self.motion(attractor.position.as_ref(), home, self.period, site.span),
@@ -185,13 +199,19 @@ impl Resolver<'_> {
 
     fn collide(&mut self, collide: &At<spec::Collide>, space: Space, site: &Site) -> Collide {
         if space == Space::Local {
-            self.report(collide.span.problem("particles collide only in world space").help("remove `space = \"local\"`"));
+            self.report(
+                collide.span.problem("particles collide only in world space").help("remove `space = \"local\"`"),
+            );
         }
         if collide.with.is_empty() && !site.flawed {
             self.report(collide.span.problem("`collide` needs `with`, the layers that particles hit"));
         }
         let types = [LayerType::Shape, LayerType::Sprite, LayerType::Text];
-        let found: Vec<_> = collide.with.iter().map(|name| (name, site.hierarchy.find_of(name, &types, "a shape, sprite or text"))).collect();
+        let found: Vec<_> = collide
+            .with
+            .iter()
+            .map(|name| (name, site.hierarchy.find_of(name, &types, "a shape, sprite or text")))
+            .collect();
         if let Some(erode) = &collide.erode {
             let is_shape = |index: &usize| site.hierarchy.layers[*index].layer_type == LayerType::Shape;
             if self.period.is_some() {
@@ -202,7 +222,10 @@ impl Resolver<'_> {
             }
         }
         Collide {
-            with: found.into_iter().filter_map(|(name, index)| self.attempt(index.and_then(|index| single(index, name, site)))).collect(),
+            with: found
+                .into_iter()
+                .filter_map(|(name, index)| self.attempt(index.and_then(|index| single(index, name, site))))
+                .collect(),
             bounce: collide.bounce,
             friction: collide.friction,
             die: collide.die,
@@ -226,7 +249,10 @@ fn optional(value: &Option<OverLife>, purpose: Purpose) -> Option<Varying> {
 /// The scene's index of a layer that must exist only once.
 fn single(index: usize, name: &At<String>, site: &Site) -> Result<usize, Problem> {
     if site.hierarchy.carrier(index).is_some() || site.hierarchy.triggered[index] {
-        return Err(name.span.problem(format!("`{}` has a copy for each particle, and only a single layer can be named here", name.value)));
+        return Err(name.span.problem(format!(
+            "`{}` has a copy for each particle, and only a single layer can be named here",
+            name.value
+        )));
     }
     Ok(site.slots[index])
 }

@@ -52,7 +52,9 @@ impl Site<'_> {
     fn is_hit(&self) -> bool {
         let Some(name) = &self.hierarchy.layers[self.index].common.name else { return false };
         self.hierarchy.layers.iter().any(|layer| match &layer.kind {
-            Kind::Particles(particles) => particles.collide.iter().flat_map(|collide| &collide.with).any(|with| with.value == name.value),
+            Kind::Particles(particles) => {
+                particles.collide.iter().flat_map(|collide| &collide.with).any(|with| with.value == name.value)
+            }
             _ => false,
         })
     }
@@ -62,11 +64,18 @@ impl Resolver<'_> {
     pub(super) fn sprite(&mut self, sprite: &spec::Sprite, site: &Site) -> Result<Figure, Problem> {
         let first = sprite.texture.first().ok_or_else(|| site.span.problem("this sprite has no texture"))?;
         let skin = self.skin(&sprite.texture, Use::Sprites);
-        for (period, (span, cells, seconds)) in site.placement.period.into_iter().flat_map(|period| skin.cycles().map(move |cycle| (period, cycle))) {
-            self.attempt(laps_in(period, seconds).map_err(|fits| cannot_loop(span, "this flipbook", "fps", fits.into_iter().map(|fit| cells / fit))));
+        for (period, (span, cells, seconds)) in
+            site.placement.period.into_iter().flat_map(|period| skin.cycles().map(move |cycle| (period, cycle)))
+        {
+            self.attempt(
+                laps_in(period, seconds)
+                    .map_err(|fits| cannot_loop(span, "this flipbook", "fps", fits.into_iter().map(|fit| cells / fit))),
+            );
         }
         let mask = match site.is_hit() {
-            true if skin.forms.len() > 1 => return Err(first.span.problem("a sprite that particles hit needs one still texture")),
+            true if skin.forms.len() > 1 => {
+                return Err(first.span.problem("a sprite that particles hit needs one still texture"));
+            }
             true => Some(Mask::new(self.first_cell(first)?.0)),
             false => None,
         };

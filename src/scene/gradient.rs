@@ -36,7 +36,9 @@ impl Coloring {
     pub fn new(coloring: &spec::Coloring) -> Self {
         match coloring {
             spec::Coloring::Pick(gradients) => Self::Pick(gradients.iter().map(ramp).collect()),
-            spec::Coloring::Between(mix) => Self::Between { ends: mix.between.each_ref().map(ramp), per_channel: mix.per_channel },
+            spec::Coloring::Between(mix) => {
+                Self::Between { ends: mix.between.each_ref().map(ramp), per_channel: mix.per_channel }
+            }
         }
     }
 

@@ -33,12 +33,20 @@ enum Visit {
 impl<'a> Hierarchy<'a> {
     pub fn new(layers: &'a [Layer], problems: &mut Vec<Problem>) -> Self {
         let mut by_name = HashMap::new();
-        for (index, name) in layers.iter().enumerate().filter_map(|(index, layer)| Some((index, layer.common.name.as_ref()?))) {
+        for (index, name) in
+            layers.iter().enumerate().filter_map(|(index, layer)| Some((index, layer.common.name.as_ref()?)))
+        {
             if *by_name.entry(name.as_str()).or_insert(index) != index {
                 problems.push(name.span.problem(format!("another layer is named `{}` already", name.value)));
             }
         }
-        let mut hierarchy = Self { layers, by_name, parents: vec![None; layers.len()], triggered: vec![false; layers.len()], order: Vec::new() };
+        let mut hierarchy = Self {
+            layers,
+            by_name,
+            parents: vec![None; layers.len()],
+            triggered: vec![false; layers.len()],
+            order: Vec::new(),
+        };
         let needs = hierarchy.needs(problems);
         let mut visits = vec![Visit::Waiting; layers.len()];
         for index in 0..layers.len() {
@@ -77,7 +85,11 @@ impl<'a> Hierarchy<'a> {
         let mut needs: Vec<Vec<Need>> = self.layers.iter().map(|_| Vec::new()).collect();
         for (index, layer) in self.layers.iter().enumerate() {
             if let Some(name) = &layer.common.parent {
-                needs[index].extend(self.find(name).map_err(|problem| problems.push(problem)).map(|layer| Need { layer, name, is_parent: true }));
+                needs[index].extend(self.find(name).map_err(|problem| problems.push(problem)).map(|layer| Need {
+                    layer,
+                    name,
+                    is_parent: true,
+                }));
             }
             let Kind::Particles(particles) = &layer.kind else { continue };
             for name in particles.on_death.iter().chain(&particles.on_collide) {
@@ -94,7 +106,14 @@ impl<'a> Hierarchy<'a> {
     }
 
     /// Orders `index` after what it needs, and returns how deeply it is nested. Links that are at fault are left out.
-    fn visit(&mut self, index: usize, open: usize, needs: &[Vec<Need>], visits: &mut [Visit], problems: &mut Vec<Problem>) -> usize {
+    fn visit(
+        &mut self,
+        index: usize,
+        open: usize,
+        needs: &[Vec<Need>],
+        visits: &mut [Visit],
+        problems: &mut Vec<Problem>,
+    ) -> usize {
         if let Visit::Done { depth } = visits[index] {
             return depth;
         }
@@ -108,9 +127,11 @@ impl<'a> Hierarchy<'a> {
                 }));
                 continue;
             }
-            let above = if open < limits::NESTING { self.visit(*layer, open + 1, needs, visits, problems) } else { open };
+            let above =
+                if open < limits::NESTING { self.visit(*layer, open + 1, needs, visits, problems) } else { open };
             if above >= limits::NESTING {
-                problems.push(name.span.problem(format!("layers are nested deeper than the limit of {}", limits::NESTING)));
+                problems
+                    .push(name.span.problem(format!("layers are nested deeper than the limit of {}", limits::NESTING)));
                 continue;
             }
             depth = depth.max(above + 1);

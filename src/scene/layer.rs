@@ -80,14 +80,16 @@ impl Placement {
         corners.sort();
         corners.dedup();
         let mut placement = Self { host, delay, period, chain, still: None, corners };
-        placement.still = placement.chain.iter().all(|link| link.transform.is_still()).then(|| placement.at(Time::ZERO));
+        placement.still =
+            placement.chain.iter().all(|link| link.transform.is_still()).then(|| placement.at(Time::ZERO));
         placement
     }
 
     #[inline]
     pub fn at(&self, clock: Time) -> Pose {
         self.still.unwrap_or_else(|| {
-            let poses = self.chain.iter().map(|link| link.transform.at((clock + self.delay - link.delay).phase(self.period)));
+            let poses =
+                self.chain.iter().map(|link| link.transform.at((clock + self.delay - link.delay).phase(self.period)));
             poses.reduce(|outer, inner| outer.then(&inner)).unwrap_or(Pose::IDENTITY)
         })
     }
@@ -136,28 +138,55 @@ impl Resolver<'_> {
     /// The layers in drawing order, and the particle layers in the order of simulation.
     pub(super) fn layers(&mut self, specs: &[preset::Layer], seed: u32) -> (Vec<Layer>, Vec<usize>) {
         let hierarchy = Hierarchy::new(specs, &mut self.document.problems);
-        let drags_trail = |spec: &preset::Layer| matches!(&spec.kind, Kind::Particles(particles) if particles.trail.is_some());
-        let slots: Vec<_> = specs.iter().scan(0, |next, spec| {
-            *next += 1 + usize::from(drags_trail(spec));
-            Some(*next - 1)
-        }).collect();
+        let drags_trail =
+            |spec: &preset::Layer| matches!(&spec.kind, Kind::Particles(particles) if particles.trail.is_some());
+        let slots: Vec<_> = specs
+            .iter()
+            .scan(0, |next, spec| {
+                *next += 1 + usize::from(drags_trail(spec));
+                Some(*next - 1)
+            })
+            .collect();
         let links = self.links(&hierarchy, seed);
 
         let mut layers = Vec::new();
         for (index, spec) in specs.iter().enumerate() {
             let carrier = hierarchy.carrier(index);
-            let host = if hierarchy.triggered[index] { Host::Events } else { carrier.map_or(Host::Canvas, |above| Host::Particles(slots[above])) };
+            let host = if hierarchy.triggered[index] {
+                Host::Events
+            } else {
+                carrier.map_or(Host::Canvas, |above| Host::Particles(slots[above]))
+            };
             let lineage = || [index].into_iter().chain(hierarchy.ancestors(index));
-            let mut chain: Vec<_> = lineage().take_while(|&above| Some(above) != carrier).map(|above| links[above].clone()).collect();
+            let mut chain: Vec<_> =
+                lineage().take_while(|&above| Some(above) != carrier).map(|above| links[above].clone()).collect();
             chain.reverse();
             let placement = Placement::new(host, self.period.filter(|_| host == Host::Canvas), chain);
             let largest_scale = lineage().map(|above| links[above].transform.largest_scale()).product();
-            let site = Site { hierarchy: &hierarchy, index, slots: &slots, placement: &placement, largest_scale, span: spec.span, flawed: spec.flawed };
+            let site = Site {
+                hierarchy: &hierarchy,
+                index,
+                slots: &slots,
+                placement: &placement,
+                largest_scale,
+                span: spec.span,
+                flawed: spec.flawed,
+            };
             let content = self.content(spec, &site);
-            let enabled = lineage().all(|above| specs[above].common.enabled || (above != index && specs[above].layer_type != LayerType::Group));
-            let shared_clock = (spec.layer_type == LayerType::Particles).then_some(if host == Host::Canvas { placement.delay } else { Time::ZERO });
+            let enabled = lineage().all(|above| {
+                specs[above].common.enabled || (above != index && specs[above].layer_type != LayerType::Group)
+            });
+            let shared_clock = (spec.layer_type == LayerType::Particles).then_some(if host == Host::Canvas {
+                placement.delay
+            } else {
+                Time::ZERO
+            });
             let layer = |id, placement, inherit_color, content| Layer {
-                label: spec.common.name.as_ref().map_or_else(|| format!("layer {}", index + 1), |name| format!("layer `{}`", name.value)),
+                label: spec
+                    .common
+                    .name
+                    .as_ref()
+                    .map_or_else(|| format!("layer {}", index + 1), |name| format!("layer `{}`", name.value)),
                 id,
                 placement,
                 blend: spec.common.blend,
@@ -167,15 +196,24 @@ impl Resolver<'_> {
                 inherit_color,
                 content: if enabled { content } else { Content::Nothing },
             };
-            if let Kind::Particles(particles) = &spec.kind && let Some(trail) = &particles.trail {
+            if let Kind::Particles(particles) = &spec.kind
+                && let Some(trail) = &particles.trail
+            {
                 let placement = Placement::new(Host::Particles(slots[index]), None, Vec::new());
-                let content = Content::Trail(Box::new(self.trail(trail, None, &Site { placement: &placement, ..site })));
+                let content =
+                    Content::Trail(Box::new(self.trail(trail, None, &Site { placement: &placement, ..site })));
                 layers.push(layer(links[index].id.of(Purpose::Width), placement, trail.inherit_color, content));
             }
-            let inherit_color = spec.common.inherit_color || matches!(&spec.kind, Kind::Trail(trail, _) if trail.inherit_color);
+            let inherit_color =
+                spec.common.inherit_color || matches!(&spec.kind, Kind::Trail(trail, _) if trail.inherit_color);
             layers.push(layer(links[index].id, placement, inherit_color, content));
         }
-        let emitters = hierarchy.order.iter().map(|&index| slots[index]).filter(|&slot| layers[slot].emitter().is_some()).collect();
+        let emitters = hierarchy
+            .order
+            .iter()
+            .map(|&index| slots[index])
+            .filter(|&slot| layers[slot].emitter().is_some())
+            .collect();
         (layers, emitters)
     }
 
@@ -193,12 +231,20 @@ impl Resolver<'_> {
             let carrier = hierarchy.carrier(index);
             let is_free = hierarchy.parents[index].is_none() && !hierarchy.triggered[index];
             if let (Some(parent), true) = (&spec.common.parent, hierarchy.triggered[index]) {
-                self.report(parent.span.problem("a layer that deaths or collisions fire appears where they happen, so it takes no `parent`"));
+                self.report(parent.span.problem(
+                    "a layer that deaths or collisions fire appears where they happen, so it takes no `parent`",
+                ));
             }
             let period = self.period.filter(|_| carrier.is_none() && !hierarchy.triggered[index]);
-            let below_host = [index].into_iter().chain(hierarchy.ancestors(index)).take_while(|&above| Some(above) != carrier);
+            let below_host =
+                [index].into_iter().chain(hierarchy.ancestors(index)).take_while(|&above| Some(above) != carrier);
             Arc::new(Link {
-                transform: self.transform(&spec.common, if is_free { self.center } else { Vec2::ZERO }, period, spec.span),
+                transform: self.transform(
+                    &spec.common,
+                    if is_free { self.center } else { Vec2::ZERO },
+                    period,
+                    spec.span,
+                ),
                 delay: Time::from_seconds(below_host.map(|above| hierarchy.layers[above].common.delay).sum()),
                 id: Id::from_bytes(format!("{seed} {identity}").as_bytes()),
                 chance: spec.common.chance,

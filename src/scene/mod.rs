@@ -24,7 +24,7 @@ use std::sync::Arc;
 
 use glam::Vec2;
 
-pub use bitmap::Bitmap;
+pub use bitmap::{Bitmap, to_byte};
 pub use emitter::{Collide, Emitter, Forces, Look};
 pub use figure::{Art, Figure};
 pub use gradient::Paint;
@@ -121,7 +121,9 @@ fn duration(canvas: &Canvas, document: &mut Document) -> f64 {
         }
         (Some(duration), None) => {
             if duration.value * canvas.fps > limits::FRAMES.into() {
-                document.problems.push(duration.span.problem(format!("this is more than the limit of {} frames", limits::FRAMES)));
+                document
+                    .problems
+                    .push(duration.span.problem(format!("this is more than the limit of {} frames", limits::FRAMES)));
             }
             duration.value
         }
@@ -135,7 +137,9 @@ fn scaled_size(canvas: &Canvas, scale: f64, document: &mut Document) -> Result<[
         return Err(Error::Usage(format!("the scale must be above 0, not {scale}")));
     }
     if canvas.pixel_art && scale.fract() != 0.0 {
-        return Err(Error::Usage(format!("pixel art needs a whole-number scale to keep its pixels square, not {scale}")));
+        return Err(Error::Usage(format!(
+            "pixel art needs a whole-number scale to keep its pixels square, not {scale}"
+        )));
     }
     let [width, height] = canvas.size.map(|side| (f64::from(side) * scale).round().max(1.0) as u32);
     if width.max(height) > limits::CANVAS_SIDE || u64::from(width) * u64::from(height) > limits::CANVAS_PIXELS {
@@ -180,7 +184,11 @@ fn laps_in(period: Time, seconds: f64) -> Result<f64, Vec<f64>> {
     if laps >= 0.5 && (laps - laps.round()).abs() <= 0.002 * laps.min(10.0) {
         return Ok(laps.round());
     }
-    Err([laps.ceil(), laps.floor()].into_iter().filter(|&laps| laps >= 1.0).map(|laps| period.seconds() / laps).collect())
+    Err([laps.ceil(), laps.floor()]
+        .into_iter()
+        .filter(|&laps| laps >= 1.0)
+        .map(|laps| period.seconds() / laps)
+        .collect())
 }
 
 /// The complaint that `what` cannot loop, with the values of `key` that would.

@@ -93,7 +93,9 @@ impl Transform {
     }
 
     pub fn is_still(&self) -> bool {
-        matches!(&self.motion, Motion::Keys(keys) if keys.is_constant()) && self.angle.is_constant() && self.scale.is_constant()
+        matches!(&self.motion, Motion::Keys(keys) if keys.is_constant())
+            && self.angle.is_constant()
+            && self.scale.is_constant()
     }
 
     /// The times at which what this carries may jump or turn sharply.
@@ -113,7 +115,13 @@ impl Resolver<'_> {
     }
 
     /// `home` stands for a motion that is not given.
-    pub(super) fn motion(&mut self, motion: Option<&spec::Motion>, home: Vec2, period: Option<Time>, span: Span) -> Motion {
+    pub(super) fn motion(
+        &mut self,
+        motion: Option<&spec::Motion>,
+        home: Vec2,
+        period: Option<Time>,
+        span: Span,
+    ) -> Motion {
         let still = Motion::Keys(Keys::constant(home));
         match motion {
             None => still,
@@ -139,10 +147,18 @@ impl Resolver<'_> {
         }
     }
 
-    fn progress(&mut self, lap: &Option<At<f64>>, keys: &Option<Keys<f64>>, period: Option<Time>, what: &str, key: &str) -> Progress {
+    fn progress(
+        &mut self,
+        lap: &Option<At<f64>>,
+        keys: &Option<Keys<f64>>,
+        period: Option<Time>,
+        what: &str,
+        key: &str,
+    ) -> Progress {
         let Some(lap) = lap else { return Progress::Keys(keys.clone().unwrap_or(Keys::constant(0.0))) };
         let fitted = period.and_then(|period| {
-            let laps = laps_in(period, lap.value).map_err(|fits| cannot_loop(lap.span, what, key, fits.into_iter().map(|fit| fit.copysign(lap.value))));
+            let laps = laps_in(period, lap.value)
+                .map_err(|fits| cannot_loop(lap.span, what, key, fits.into_iter().map(|fit| fit.copysign(lap.value))));
             Some(self.attempt(laps)?.copysign(lap.value) / period.seconds())
         });
         Progress::Steady { laps_per_second: fitted.unwrap_or(1.0 / lap.value) }

@@ -39,7 +39,9 @@ impl Outline {
         let outline = Self::new(path);
         match outline.points().count() {
             0 => Err(span.problem("this path goes nowhere")),
-            points if points > limits::PATH_POINTS / 2 => Err(span.problem(format!("this path passes the limit of {} points", limits::PATH_POINTS / 2))),
+            points if points > limits::PATH_POINTS / 2 => {
+                Err(span.problem(format!("this path passes the limit of {} points", limits::PATH_POINTS / 2)))
+            }
             _ => Ok(outline),
         }
     }
@@ -117,7 +119,9 @@ impl Route {
 
     /// The shares at which the route turns sharply or jumps.
     pub fn corners(&self) -> impl Iterator<Item = f64> + '_ {
-        let sharp = |three: &[Vec2]| (three[1] - three[0]).normalize_or_zero().dot((three[2] - three[1]).normalize_or_zero()) < 0.97;
+        let sharp = |three: &[Vec2]| {
+            (three[1] - three[0]).normalize_or_zero().dot((three[2] - three[1]).normalize_or_zero()) < 0.97
+        };
         let turns = self.points.windows(3).zip(&self.shares[1..]).filter(move |(three, _)| sharp(three));
         turns.map(|(_, share)| *share).chain(self.gaps.iter().copied())
     }

@@ -103,7 +103,9 @@ impl Schedule {
         for number in first.max(0)..most {
             match self.time_of(number as f64 * share) {
                 time if time >= to => break,
-                time if time >= from => born(Birth { time, id: id.child(number as u32), turn: Turn { number: number as u32, of: 0 } })?,
+                time if time >= from => {
+                    born(Birth { time, id: id.child(number as u32), turn: Turn { number: number as u32, of: 0 } })?
+                }
                 _ => {}
             }
         }
@@ -131,7 +133,8 @@ impl Schedule {
     fn burst_births(&self, id: Id, from: Time, to: Time, born: &mut impl FnMut(Birth) -> Result<()>) -> Result<()> {
         for (index, burst) in self.bursts.iter().enumerate() {
             let repeat_at = |seconds: f64| ((seconds / burst.every) as i64).clamp(0, burst.times - 1);
-            for repeat in repeat_at(from.seconds() - burst.time.high)..=repeat_at(to.seconds() - burst.time.low + 1e-6) {
+            for repeat in repeat_at(from.seconds() - burst.time.high)..=repeat_at(to.seconds() - burst.time.low + 1e-6)
+            {
                 let id = id.of(Purpose::Burst).child(index as u32).child(repeat as u32);
                 let time = Time::from_seconds(burst.time.at(id.unit(Purpose::BurstTime)) + burst.every * repeat as f64);
                 if !(from..to).contains(&time) || !(self.start..self.stop).contains(&time.phase(self.period)) {
@@ -139,7 +142,9 @@ impl Schedule {
                 }
                 let (least, most) = (burst.count.low.round() as u32, burst.count.high.round() as u32);
                 let of = least + id.pick(Purpose::BurstCount, (most - least + 1) as usize) as u32;
-                (0..of).try_for_each(|number| born(Birth { time, id: id.of(Purpose::Burst).child(number), turn: Turn { number, of } }))?;
+                (0..of).try_for_each(|number| {
+                    born(Birth { time, id: id.of(Purpose::Burst).child(number), turn: Turn { number, of } })
+                })?;
             }
         }
         Ok(())
@@ -172,12 +177,22 @@ fn flows(rate: &Keys<f64>, start: f64) -> Vec<Flow> {
 
 impl Resolver<'_> {
     /// When a layer starts and stops, on its own clock.
-    pub(super) fn window(&mut self, start: Option<f64>, stop: &Option<At<f64>>, prewarm: f64, site: &Site) -> (Time, Time) {
-        if let (Some(start), Some(stop)) = (start, stop) && stop.value < start {
+    pub(super) fn window(
+        &mut self,
+        start: Option<f64>,
+        stop: &Option<At<f64>>,
+        prewarm: f64,
+        site: &Site,
+    ) -> (Time, Time) {
+        if let (Some(start), Some(stop)) = (start, stop)
+            && stop.value < start
+        {
             self.report(stop.span.problem("`stop` is before `start`"));
         }
         if prewarm > 0.0 && site.placement.host != Host::Canvas {
-            self.report(site.span.problem("a layer that particles carry or trigger starts with them, so it takes no `prewarm`"));
+            self.report(
+                site.span.problem("a layer that particles carry or trigger starts with them, so it takes no `prewarm`"),
+            );
         }
         let earliest = if site.placement.period.is_some() { 0.0 } else { -prewarm };
         let latest = site.placement.period.unwrap_or(Time::NEVER);
@@ -206,7 +221,9 @@ impl Resolver<'_> {
             return schedule;
         }
         if particles.rate.is_none() && particles.spacing.is_none() && particles.bursts.is_empty() {
-            self.report(site.span.problem("nothing is born in this layer").help("give it a `rate`, `bursts` or `spacing`"));
+            self.report(
+                site.span.problem("nothing is born in this layer").help("give it a `rate`, `bursts` or `spacing`"),
+            );
         } else if site.placement.host == Host::Events && schedule.end() == Time::NEVER {
             let problem = site.span.problem("a layer that deaths or collisions fire must come to an end");
             self.report(problem.help("use `bursts`, or give it a `stop`"));
@@ -225,7 +242,8 @@ impl Resolver<'_> {
             (Some(every), Some(times), _) => (every, times.into()),
             (Some(every), None, None) => (every, i64::MAX),
             (Some(every), None, Some(period)) => {
-                let laps = laps_in(period, every).map_err(|fits| cannot_loop(span, "this repeating burst", "every", fits));
+                let laps =
+                    laps_in(period, every).map_err(|fits| cannot_loop(span, "this repeating burst", "every", fits));
                 self.attempt(laps).map_or((every, 1), |laps| (period.seconds() / laps, laps as i64))
             }
         };

@@ -49,7 +49,9 @@ impl Shape {
         let (geometry, is_still) = match (&shape.rect, &shape.circle, &shape.path) {
             (Some(size), None, None) => (Geometry::Rect(size.clone()), size.is_constant()),
             (None, Some(radius), None) => (Geometry::Circle(radius.clone()), radius.is_constant()),
-            (None, None, Some(path)) => Outline::checked(&path.0, site.span).map(|_| (Geometry::Path(path.0.clone()), true))?,
+            (None, None, Some(path)) => {
+                Outline::checked(&path.0, site.span).map(|_| (Geometry::Path(path.0.clone()), true))?
+            }
             _ if site.flawed => return Err(Problem::reported()),
             _ => return Err(site.span.problem("a shape needs exactly one of `rect`, `circle` and `path`")),
         };
@@ -83,7 +85,8 @@ impl Shape {
 
     /// About how many texels the shape takes at time 0.
     pub(super) fn texture_pixels(&self) -> u64 {
-        let bounds = self.path(0.0).bounding_box().inflate(f64::from(self.stroke_width(0.0)), f64::from(self.stroke_width(0.0)));
+        let bounds =
+            self.path(0.0).bounding_box().inflate(f64::from(self.stroke_width(0.0)), f64::from(self.stroke_width(0.0)));
         let side = |length: f64| (length as f32 * self.resolution).min(LARGEST_SIDE) as u64;
         if self.computed(0.0).is_some() { 0 } else { side(bounds.width()) * side(bounds.height()) }
     }
@@ -94,7 +97,10 @@ impl Shape {
 
     /// A rectangle or circle in one flat colour needs no texture, and is exact at any size.
     fn computed(&self, seconds: f64) -> Option<Drawing> {
-        let ((Some(Paint::Flat(color)), None) | (None, Some((Paint::Flat(color), _)))) = (&self.fill, &self.stroke) else { return None };
+        let ((Some(Paint::Flat(color)), None) | (None, Some((Paint::Flat(color), _)))) = (&self.fill, &self.stroke)
+        else {
+            return None;
+        };
         let (size, is_round) = match &self.geometry {
             Geometry::Rect(size) => (size.at(seconds), false),
             Geometry::Circle(radius) => (Vec2::splat(2.0 * radius.at(seconds) as f32), true),
@@ -102,7 +108,11 @@ impl Shape {
         };
         let width = self.stroke_width(seconds);
         let outer = (size + width).max(Vec2::ZERO);
-        let hole = if self.fill.is_some() { Vec2::ZERO } else { (size - width).max(Vec2::ZERO) / outer.max(Vec2::splat(1e-9)) };
+        let hole = if self.fill.is_some() {
+            Vec2::ZERO
+        } else {
+            (size - width).max(Vec2::ZERO) / outer.max(Vec2::splat(1e-9))
+        };
         let form = if is_round { Form::Disc { hole: hole.x } } else { Form::Box { hole } };
         Some(Drawing { form, corner: outer * -0.5, size: outer, color: *color })
     }
@@ -132,14 +142,21 @@ impl Shape {
 
     fn painted(&self, seconds: f64) -> Option<Drawing> {
         let parts: Vec<_> = self.parts(seconds).collect();
-        let [low, high] = parts.iter().filter_map(|(outline, _)| outline.bounds()).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])?;
+        let [low, high] =
+            parts.iter().filter_map(|(outline, _)| outline.bounds()).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])?;
         let resolution = self.resolution.min(LARGEST_SIDE / (high - low).max_element());
         // Texels line up with pixels, so a shape at a whole position is drawn as it was painted.
         let (low, high) = ((low * resolution).floor(), (high * resolution).ceil());
         let (corner, [width, height]) = (low / resolution, (high - low).to_array().map(|side| (side as u32).max(1)));
         let mut bitmap = Bitmap { width, height, texels: vec![[0; 4]; width as usize * height as usize] };
         for (outline, paint) in parts {
-            paint_over(&mut bitmap, &outline.coverage(corner, resolution, [width, height], self.antialias), paint, corner, 1.0 / resolution);
+            paint_over(
+                &mut bitmap,
+                &outline.coverage(corner, resolution, [width, height], self.antialias),
+                paint,
+                corner,
+                1.0 / resolution,
+            );
         }
         let size = bitmap.size() / resolution;
         Some(Drawing { form: Form::Image(Arc::new(Texture::new(bitmap, false))), corner, size, color: [1.0; 4] })

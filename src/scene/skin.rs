@@ -19,9 +19,13 @@ const BUILT_IN_SIZE: Vec2 = Vec2::splat(16.0);
 pub enum Form {
     Glow,
     /// An ellipse, less one that is `hole` times its size.
-    Disc { hole: f32 },
+    Disc {
+        hole: f32,
+    },
     /// A rectangle, less one that is `hole` times its size.
-    Box { hole: Vec2 },
+    Box {
+        hole: Vec2,
+    },
     /// For ribbons: alpha `a + bc + dc²`, with c from −1 to 1 across.
     Profile([f32; 3]),
     Image(Arc<Texture>),
@@ -82,7 +86,12 @@ impl Skin {
     /// For each flipbook that repeats at its own rate: where that is written, and its cells and seconds.
     pub fn cycles(&self) -> impl Iterator<Item = (Span, f64, f64)> + '_ {
         let repeating = self.books.iter().filter(|book| book.looped && book.cells > 1);
-        repeating.filter_map(|book| book.fps.as_ref().filter(|fps| fps.value > 0.0).map(|fps| (fps.span, book.cells as f64, book.cells as f64 / f64::from(fps.value))))
+        repeating.filter_map(|book| {
+            book.fps
+                .as_ref()
+                .filter(|fps| fps.value > 0.0)
+                .map(|fps| (fps.span, book.cells as f64, book.cells as f64 / f64::from(fps.value)))
+        })
     }
 }
 
@@ -93,7 +102,11 @@ impl Resolver<'_> {
             let cells = self.cells(texture, usage);
             let Some(cells) = self.attempt(cells) else { continue };
             let (fps, looped, random_start) = match &texture.value {
-                spec::Texture::Composed(book) => (book.fps.clone(), book.r#loop.unwrap_or(book.fps.is_some() || book.random_start), book.random_start),
+                spec::Texture::Composed(book) => (
+                    book.fps.clone(),
+                    book.r#loop.unwrap_or(book.fps.is_some() || book.random_start),
+                    book.random_start,
+                ),
                 _ => (Some(At::default()), true, true),
             };
             skin.books.push(Flipbook { first: skin.forms.len(), cells: cells.len(), fps, looped, random_start });
@@ -121,7 +134,9 @@ impl Resolver<'_> {
             (Form::Image(texture), size)
         };
         let composed = match &texture.value {
-            spec::Texture::BuiltIn(name) => return Ok(built_in(*name, usage).into_iter().map(|form| (form, BUILT_IN_SIZE)).collect()),
+            spec::Texture::BuiltIn(name) => {
+                return Ok(built_in(*name, usage).into_iter().map(|form| (form, BUILT_IN_SIZE)).collect());
+            }
             spec::Texture::File(file) => return Ok(vec![at_own_size(self.image(file)?)]),
             spec::Texture::Composed(composed) => composed,
         };
@@ -133,7 +148,9 @@ impl Resolver<'_> {
         };
         let [columns, rows] = composed.grid;
         let count = match &composed.cells {
-            Some(cells) if cells.value > columns * rows => return Err(cells.span.problem(format!("the grid has only {} cells", columns * rows))),
+            Some(cells) if cells.value > columns * rows => {
+                return Err(cells.span.problem(format!("the grid has only {} cells", columns * rows)));
+            }
             cells => cells.as_ref().map_or(columns * rows, |cells| cells.value),
         };
         if columns * rows == 1 {
@@ -141,7 +158,9 @@ impl Resolver<'_> {
         }
         let Bitmap { width, height, .. } = sheet.bitmap;
         if width % columns != 0 || height % rows != 0 {
-            return Err(texture.span.problem(format!("an image of {width}x{height} does not divide into {columns} columns and {rows} rows")));
+            return Err(texture.span.problem(format!(
+                "an image of {width}x{height} does not divide into {columns} columns and {rows} rows"
+            )));
         }
         // Each cell is a texture of its own, so no filter can reach into its neighbours.
         let size = [width / columns, height / rows];
@@ -156,7 +175,8 @@ impl Resolver<'_> {
         }
         self.count_pixels(0, file.span)?;
         let bitmap = Bitmap::decode(&self.document.read_file(file)?);
-        let bitmap = bitmap.map_err(|cause| file.span.problem(format!("cannot use `{}` as a texture: {cause}", file.value)))?;
+        let bitmap =
+            bitmap.map_err(|cause| file.span.problem(format!("cannot use `{}` as a texture: {cause}", file.value)))?;
         let texture = self.texture(bitmap, false, file.span)?;
         self.images.insert(key, texture.clone());
         Ok(texture)
@@ -170,7 +190,9 @@ impl Resolver<'_> {
     pub(super) fn count_pixels(&mut self, more: u64, span: Span) -> Result<(), Problem> {
         self.texture_pixels += more;
         if self.texture_pixels > limits::TEXTURE_PIXELS {
-            return Err(span.problem(format!("together the textures pass the limit of {} pixels", limits::TEXTURE_PIXELS)));
+            return Err(
+                span.problem(format!("together the textures pass the limit of {} pixels", limits::TEXTURE_PIXELS))
+            );
         }
         Ok(())
     }
@@ -192,15 +214,27 @@ fn built_in(name: BuiltIn, usage: Use) -> Vec<Form> {
 /// A `pixels` texture. Indentation and blank lines do not count, and short rows end in transparency.
 fn draw_pixels(pixels: &At<String>, composed: &Composed) -> Result<Bitmap, Problem> {
     let rows: Vec<_> = pixels.lines().map(str::trim).filter(|row| !row.is_empty()).collect();
-    let width = rows.iter().map(|row| row.chars().count()).max().ok_or_else(|| pixels.span.problem("there are no pixels here"))?;
+    let width = rows
+        .iter()
+        .map(|row| row.chars().count())
+        .max()
+        .ok_or_else(|| pixels.span.problem("there are no pixels here"))?;
     if width.max(rows.len()) > limits::TEXTURE_SIDE as usize {
-        return Err(pixels.span.problem(format!("this texture passes the limit of {} pixels a side", limits::TEXTURE_SIDE)));
+        return Err(pixels
+            .span
+            .problem(format!("this texture passes the limit of {} pixels a side", limits::TEXTURE_SIDE)));
     }
     let texel = |character: char| match composed.palette.0.iter().find(|(key, _)| *key == character) {
         Some((_, color)) => Ok(color.premultiplied().map(to_byte)),
         None if character == '.' => Ok([0; 4]),
-        None => Err(pixels.span.problem(format!("`{character}` has no colour in the `palette`")).help("`.` is transparent")),
+        None => {
+            Err(pixels.span.problem(format!("`{character}` has no colour in the `palette`")).help("`.` is transparent"))
+        }
     };
     let characters = rows.iter().flat_map(|row| row.chars().chain(std::iter::repeat('.')).take(width));
-    Ok(Bitmap { width: width as u32, height: rows.len() as u32, texels: characters.map(texel).collect::<Result<_, _>>()? })
+    Ok(Bitmap {
+        width: width as u32,
+        height: rows.len() as u32,
+        texels: characters.map(texel).collect::<Result<_, _>>()?,
+    })
 }

@@ -16,7 +16,10 @@ pub enum Solid {
     /// Areas that may overlap, each filled by the non-zero rule.
     Polygons(Vec<Vec<EdgeGroup>>),
     /// The layer's mask, stretched over this rectangle.
-    Pixels { corner: Vec2, size: Vec2 },
+    Pixels {
+        corner: Vec2,
+        size: Vec2,
+    },
 }
 
 pub struct EdgeGroup {
@@ -38,7 +41,10 @@ impl Solid {
             let closed = outline.contours.iter().flat_map(|points| points.iter().zip(points.iter().cycle().skip(1)));
             let edges: Vec<_> = closed.filter(|(a, b)| a != b).map(|(a, b)| [*a, *b]).collect();
             let group = |edges: &[[Vec2; 2]]| {
-                let bounds = edges.as_flattened().iter().fold([Vec2::MAX, Vec2::MIN], |[low, high], point| [low.min(*point), high.max(*point)]);
+                let bounds = edges
+                    .as_flattened()
+                    .iter()
+                    .fold([Vec2::MAX, Vec2::MIN], |[low, high], point| [low.min(*point), high.max(*point)]);
                 EdgeGroup { bounds, edges: edges.to_vec() }
             };
             edges.chunks(EDGES_PER_GROUP).map(group).collect()
@@ -51,7 +57,10 @@ impl Solid {
         match self {
             Self::Circle(radius) => [Vec2::splat(-radius), Vec2::splat(*radius)],
             Self::Pixels { corner, size } => [*corner, corner + size],
-            Self::Polygons(areas) => areas.iter().flatten().fold([Vec2::ZERO; 2], |[low, high], group| [low.min(group.bounds[0]), high.max(group.bounds[1])]),
+            Self::Polygons(areas) => areas
+                .iter()
+                .flatten()
+                .fold([Vec2::ZERO; 2], |[low, high], group| [low.min(group.bounds[0]), high.max(group.bounds[1])]),
         }
     }
 
@@ -59,7 +68,11 @@ impl Solid {
         match self {
             Self::Circle(radius) => hit_circle(*radius, from, to),
             Self::Polygons(areas) => {
-                let first = areas.iter().flatten().filter_map(|group| group.contact(from, to)).min_by(|a, b| a.share.total_cmp(&b.share))?;
+                let first = areas
+                    .iter()
+                    .flatten()
+                    .filter_map(|group| group.contact(from, to))
+                    .min_by(|a, b| a.share.total_cmp(&b.share))?;
                 areas.iter().all(|groups| winding(groups, from) == 0).then_some(first)
             }
             Self::Pixels { corner, size } => {
@@ -93,7 +106,8 @@ impl EdgeGroup {
             let straddles = (way.perp_dot(a - from) > 0.0) != (way.perp_dot(b - from) > 0.0);
             let normal = (b - a).perp();
             let share = normal.dot(a - from) / normal.dot(way);
-            (straddles && (0.0..=1.0).contains(&share)).then(|| Contact { share, normal: normal * -normal.dot(way).signum() })
+            (straddles && (0.0..=1.0).contains(&share))
+                .then(|| Contact { share, normal: normal * -normal.dot(way).signum() })
         };
         self.edges.iter().filter_map(crossing).min_by(|a, b| a.share.total_cmp(&b.share))
     }
@@ -123,16 +137,21 @@ impl Mask {
 
     fn is_solid(&self, texel: Vec2) -> bool {
         let bitmap = &self.texture.bitmap;
-        texel.cmpge(Vec2::ZERO).all() && texel.cmplt(bitmap.size()).all() && self.solid[texel.y as usize * bitmap.width as usize + texel.x as usize]
+        texel.cmpge(Vec2::ZERO).all()
+            && texel.cmplt(bitmap.size()).all()
+            && self.solid[texel.y as usize * bitmap.width as usize + texel.x as usize]
     }
 
     /// Walks every texel that the move crosses, so that no wall is too thin.
     fn contact(&self, from: Vec2, to: Vec2) -> Option<Contact> {
         let (way, size) = (to - from, self.texture.bitmap.size());
         let forward = way.signum();
-        let share_at = |axis: usize, line: f32| if way[axis] == 0.0 { f32::INFINITY } else { (line - from[axis]) / way[axis] };
+        let share_at =
+            |axis: usize, line: f32| if way[axis] == 0.0 { f32::INFINITY } else { (line - from[axis]) / way[axis] };
         // Skip ahead to a texel's distance from the image.
-        let arrival = |axis: usize| if way[axis] == 0.0 { 0.0 } else { share_at(axis, -1.0).min(share_at(axis, size[axis] + 1.0)) };
+        let arrival = |axis: usize| {
+            if way[axis] == 0.0 { 0.0 } else { share_at(axis, -1.0).min(share_at(axis, size[axis] + 1.0)) }
+        };
         let mut texel = (from + way * arrival(0).max(arrival(1)).clamp(0.0, 1.0)).floor();
         let mut inside = self.is_solid(texel);
         for _ in 0..(size.x + size.y) as u32 + 6 {

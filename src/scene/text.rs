@@ -40,16 +40,32 @@ impl Align {
 
 impl Resolver<'_> {
     /// A font file is drawn at `resolution` texels per canvas unit.
-    pub(super) fn letters(&mut self, text: &At<String>, font: &Option<At<String>>, size: f32, align: Align, resolution: f32, antialias: bool) -> Result<Letters, Problem> {
-        let too_large = || text.span.problem(format!("this text passes the limit of {} pixels a side", limits::TEXTURE_SIDE));
-        let missing = |letter: char, font: &str| text.span.problem(format!("{font} has no `{}`", letter.escape_debug()));
+    pub(super) fn letters(
+        &mut self,
+        text: &At<String>,
+        font: &Option<At<String>>,
+        size: f32,
+        align: Align,
+        resolution: f32,
+        antialias: bool,
+    ) -> Result<Letters, Problem> {
+        let too_large =
+            || text.span.problem(format!("this text passes the limit of {} pixels a side", limits::TEXTURE_SIDE));
+        let missing =
+            |letter: char, font: &str| text.span.problem(format!("{font} has no `{}`", letter.escape_debug()));
         let longest = text.lines().map(|line| line.chars().count()).max().unwrap_or(0);
-        if longest * CELL.width as usize > limits::TEXTURE_SIDE as usize || text.lines().count() * CELL.height as usize > limits::TEXTURE_SIDE as usize {
+        if longest * CELL.width as usize > limits::TEXTURE_SIDE as usize
+            || text.lines().count() * CELL.height as usize > limits::TEXTURE_SIDE as usize
+        {
             return Err(too_large());
         }
         let Some(file) = font else {
-            if let Some(letter) = text.lines().flat_map(str::chars).find(|letter| !matches!(letter, ' '..='~' | '\u{a0}'..='\u{ff}')) {
-                return Err(missing(letter, "the built-in font").help("it covers Latin-1; name a TTF or OTF file with `font`"));
+            if let Some(letter) =
+                text.lines().flat_map(str::chars).find(|letter| !matches!(letter, ' '..='~' | '\u{a0}'..='\u{ff}'))
+            {
+                return Err(
+                    missing(letter, "the built-in font").help("it covers Latin-1; name a TTF or OTF file with `font`")
+                );
             }
             let (bitmap, side) = (pixel_text(text, align), size / CELL.height as f32);
             let extent = bitmap.size() * side;
@@ -57,8 +73,10 @@ impl Resolver<'_> {
         };
 
         let bytes = self.document.read_file(file)?;
-        let font = FontRef::from_index(&bytes, 0).map_err(|_| file.span.problem(format!("`{}` is not a TTF or OTF font", file.value)))?;
-        let (outline, extent) = typeset(&font, text, size, align).map_err(|letter| missing(letter, &format!("`{}`", file.value)))?;
+        let font = FontRef::from_index(&bytes, 0)
+            .map_err(|_| file.span.problem(format!("`{}` is not a TTF or OTF font", file.value)))?;
+        let (outline, extent) =
+            typeset(&font, text, size, align).map_err(|letter| missing(letter, &format!("`{}`", file.value)))?;
         let [low, high] = outline.bounds().unwrap_or_default();
         let (low, high) = ((low * resolution).floor(), (high * resolution).ceil());
         let texels = (high - low).to_array().map(|side| (side as u32).max(1));
@@ -66,18 +84,25 @@ impl Resolver<'_> {
             return Err(too_large());
         }
         let origin = low / resolution;
-        Ok(Letters { bitmap: Bitmap::white(texels, outline.coverage(origin, resolution, texels, antialias)), origin, side: 1.0 / resolution, extent })
+        Ok(Letters {
+            bitmap: Bitmap::white(texels, outline.coverage(origin, resolution, texels, antialias)),
+            origin,
+            side: 1.0 / resolution,
+            extent,
+        })
     }
 }
 
 /// `text` in the built-in font, one texel to a pixel. A letter that it lacks shows as `?`.
 pub fn pixel_text(text: &str, align: Align) -> Bitmap {
     let width_of = |line: &str| line.chars().count() as u32 * CELL.width;
-    let size = [text.lines().map(width_of).max().unwrap_or(0).max(1), (text.lines().count() as u32 * CELL.height).max(1)];
+    let size =
+        [text.lines().map(width_of).max().unwrap_or(0).max(1), (text.lines().count() as u32 * CELL.height).max(1)];
     let mut bitmap = Bitmap::white(size, vec![0; (size[0] * size[1]) as usize]);
     for (row, line) in (0..).zip(text.lines()) {
         let corner = Point::new((f64::from(size[0] - width_of(line)) * align.share()) as i32, row * CELL.height as i32);
-        let Ok(_) = Text::with_baseline(line, corner, MonoTextStyle::new(&FONT_6X10, BinaryColor::On), Baseline::Top).draw(&mut bitmap);
+        let Ok(_) = Text::with_baseline(line, corner, MonoTextStyle::new(&FONT_6X10, BinaryColor::On), Baseline::Top)
+            .draw(&mut bitmap);
     }
     bitmap
 }
@@ -103,19 +128,24 @@ impl DrawTarget for Bitmap {
 /// The outlines of `text` about its centre, and its extent. Fails with a letter that the font lacks.
 fn typeset(font: &FontRef, text: &str, size: f32, align: Align) -> Result<(Outline, Vec2), char> {
     let (size, location) = (FontSize::new(size), LocationRef::default());
-    let (metrics, advances, glyphs, letters) = (font.metrics(size, location), font.glyph_metrics(size, location), font.outline_glyphs(), font.charmap());
+    let (metrics, advances, glyphs, letters) =
+        (font.metrics(size, location), font.glyph_metrics(size, location), font.outline_glyphs(), font.charmap());
     let mut lines = Vec::new();
     for line in text.lines() {
         let mut pen = Pen { path: BezPath::new(), x: 0.0 };
         for letter in line.chars() {
             let glyph = letters.map(letter).ok_or(letter)?;
-            glyphs.get(glyph).and_then(|outline| outline.draw(DrawSettings::unhinted(size, location), &mut pen).ok()).ok_or(letter)?;
+            glyphs
+                .get(glyph)
+                .and_then(|outline| outline.draw(DrawSettings::unhinted(size, location), &mut pen).ok())
+                .ok_or(letter)?;
             pen.x += advances.advance_width(glyph).unwrap_or(0.0);
         }
         lines.push(pen);
     }
     let pitch = metrics.ascent - metrics.descent + metrics.leading;
-    let extent = Vec2::new(lines.iter().map(|line| line.x).fold(0.0, f32::max), pitch * lines.len() as f32 - metrics.leading);
+    let extent =
+        Vec2::new(lines.iter().map(|line| line.x).fold(0.0, f32::max), pitch * lines.len() as f32 - metrics.leading);
     let placed = lines.into_iter().enumerate().flat_map(|(row, line)| {
         let left = f64::from(extent.x - line.x) * align.share() - f64::from(extent.x) / 2.0;
         let baseline = f64::from(metrics.ascent + pitch * row as f32 - extent.y / 2.0);

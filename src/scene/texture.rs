@@ -37,7 +37,8 @@ pub struct Level {
 
 impl Texture {
     pub fn new(bitmap: Bitmap, crisp: bool) -> Self {
-        let ladder = |side: u32| std::iter::successors(Some(side), |&side| (side > 1).then(|| side * 4 / 5)).collect::<Vec<_>>();
+        let ladder =
+            |side: u32| std::iter::successors(Some(side), |&side| (side > 1).then(|| side * 4 / 5)).collect::<Vec<_>>();
         let ladders = [ladder(bitmap.width), ladder(bitmap.height)];
         let count = ladders[0].len() * ladders[1].len();
         Self {
@@ -71,7 +72,8 @@ impl Texture {
             return &self.bitmap;
         }
         self.shrunk[self.index(rungs)].get_or_init(|| {
-            let source = self.shrunk(rungs.map(|rung| rung.saturating_sub(SOURCE_RUNGS - 2) / SOURCE_RUNGS * SOURCE_RUNGS));
+            let source =
+                self.shrunk(rungs.map(|rung| rung.saturating_sub(SOURCE_RUNGS - 2) / SOURCE_RUNGS * SOURCE_RUNGS));
             Box::new(source.shrink(self.ladders[0][rungs[0]], self.ladders[1][rungs[1]]))
         })
     }
@@ -82,7 +84,8 @@ fn reach(bitmap: &Bitmap) -> f32 {
     let row_reach = |(y, row): (usize, &[[u8; 4]])| {
         let shows = |texel: &[u8; 4]| texel[3] > 0;
         let (left, right) = (row.iter().position(shows)?, row.iter().rposition(shows)?);
-        let furthest = Vec2::new((half.x - left as f32).max(right as f32 + 1.0 - half.x), (y as f32 + 0.5 - half.y).abs() + 0.5);
+        let furthest =
+            Vec2::new((half.x - left as f32).max(right as f32 + 1.0 - half.x), (y as f32 + 0.5 - half.y).abs() + 0.5);
         // Bilinear filtering spreads a texel by half its width.
         Some(((furthest + 0.5) / half).length())
     };

@@ -44,7 +44,8 @@ impl Resolver<'_> {
     pub(super) fn trail(&mut self, trail: &spec::Trail, source: Option<&TrailSource>, site: &Site) -> Trail {
         let period = site.placement.period;
         let lifetime = Time::from_seconds(trail.lifetime);
-        let (start, stop) = source.map_or((Time::ZERO, Time::NEVER), |source| self.window(source.start, &source.stop, source.prewarm, site));
+        let (start, stop) = source
+            .map_or((Time::ZERO, Time::NEVER), |source| self.window(source.start, &source.stop, source.prewarm, site));
         let outline = source.and_then(|source| self.attempt(Outline::checked(&source.path.as_ref()?.0, site.span)));
         if period.is_some_and(|period| lifetime > period * 100) {
             self.report(site.span.problem("in a loop, this trail's lifetime passes the limit of 100 periods"));
@@ -53,7 +54,9 @@ impl Resolver<'_> {
             Some(period) if trail.scroll.value != 0.0 => {
                 let speed = |seconds: f64| seconds.recip().copysign(trail.scroll.value);
                 let laps = laps_in(period, trail.scroll.recip());
-                let laps = laps.map_err(|fits| cannot_loop(trail.scroll.span, "this scrolling texture", "scroll", fits.into_iter().map(speed)));
+                let laps = laps.map_err(|fits| {
+                    cannot_loop(trail.scroll.span, "this scrolling texture", "scroll", fits.into_iter().map(speed))
+                });
                 self.attempt(laps).map_or(0.0, |laps| speed(period.seconds() / laps))
             }
             _ => trail.scroll.value,
@@ -76,7 +79,10 @@ impl Resolver<'_> {
             skin: self.skin(&trail.texture, Use::Ribbons),
             tile: trail.tile,
             scroll,
-            jitter: trail.jitter.as_ref().map(|jitter| Jitter { rate: self.whole_in_loop(jitter.rate, period), ..*jitter }),
+            jitter: trail
+                .jitter
+                .as_ref()
+                .map(|jitter| Jitter { rate: self.whole_in_loop(jitter.rate, period), ..*jitter }),
         }
     }
 }

@@ -58,7 +58,12 @@ impl Varying {
             kept,
             lost,
             curve: curve.map(|keys| Ramp::new(keys, |value| [value as f32])),
-            bends: curve.into_iter().flat_map(Keys::places).map(|at| at as f32).filter(|at| *at > 0.0 && *at < 1.0).collect(),
+            bends: curve
+                .into_iter()
+                .flat_map(Keys::places)
+                .map(|at| at as f32)
+                .filter(|at| *at > 0.0 && *at < 1.0)
+                .collect(),
         }
     }
 

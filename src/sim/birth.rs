@@ -51,7 +51,9 @@ impl Sim<'_> {
             let mut born = |birth: Birth| {
                 due.push((Birth { time: birth.time + instance.start, ..birth }, copy));
                 let others = *living.get_or_insert_with(|| self.count_living(window.from));
-                within_limit(others + due.len() as u64, limits::LIVE_PARTICLES, || format!("with {}, the live particles", layer.label))
+                within_limit(others + due.len() as u64, limits::LIVE_PARTICLES, || {
+                    format!("with {}, the live particles", layer.label)
+                })
             };
             let (from, to) = (window.from - instance.start, window.to.min(instance.end) - instance.start);
             emitter.schedule.births(instance.id, from, to, &mut born)?;
@@ -104,7 +106,8 @@ fn lifetime(emitter: &Emitter, birth: &Birth) -> Time {
 }
 
 fn pack(layer: &Layer, emitter: &Emitter, due: &[Due], instances: &[Instance], window: &Window) -> Pack {
-    let has_heritage = layer.inherit_color || emitter.area.has_colors() || (emitter.local && layer.placement.host != Host::Canvas);
+    let has_heritage =
+        layer.inherit_color || emitter.area.has_colors() || (emitter.local && layer.placement.host != Host::Canvas);
     let mut pack = Pack {
         len: due.len(),
         heritage: has_heritage.then(Box::default),
@@ -127,7 +130,8 @@ fn set_out(pack: &mut Pack, lane: usize, emitter: &Emitter, birth: &Birth, insta
     let (pose, carried) = if emitter.local { (Pose::IDENTITY, pose.local_vector(carried)) } else { (pose, carried) };
 
     let spot = emitter.area.spot(id, emitter.even.then_some(turn));
-    let direction = emitter.direction.at(id, 0.0) + if emitter.even { emitter.direction.evening(id, turn) } else { 0.0 };
+    let direction =
+        emitter.direction.at(id, 0.0) + if emitter.even { emitter.direction.evening(id, turn) } else { 0.0 };
     let aim = match emitter.aim {
         Aim::Fixed => 0.0,
         Aim::Motion => heading(pose.local_vector(carried)),

@@ -52,7 +52,8 @@ impl Obstacle {
         let [low, high] = solid.bounds();
         let corners = [low, high, Vec2::new(low.x, high.y), Vec2::new(high.x, low.y)];
         let swept = [before, after].into_iter().flat_map(|pose| corners.map(|corner| pose.point(corner)));
-        let bounds = swept.fold([Vec2::MAX, Vec2::MIN], |[low, high], point| [low.min(point - 1.0), high.max(point + 1.0)]);
+        let bounds =
+            swept.fold([Vec2::MAX, Vec2::MIN], |[low, high], point| [low.min(point - 1.0), high.max(point + 1.0)]);
         Some(Self { layer, solid, before, after, seconds: (to - from).age(), bounds })
     }
 

@@ -29,7 +29,12 @@ impl Erosion {
     pub fn all(scene: &Scene) -> HashMap<usize, Self> {
         let colliders = scene.emitters.iter().filter_map(|&layer| scene.emitter(layer).collide());
         let layers = colliders.filter(|collide| collide.erode.is_some()).flat_map(|collide| &collide.with);
-        let whole = |mask: Mask| Self { lost: vec![Time::NEVER; mask.solid.len()], mask, hits: Vec::new(), shown: Mutex::default() };
+        let whole = |mask: Mask| Self {
+            lost: vec![Time::NEVER; mask.solid.len()],
+            mask,
+            hits: Vec::new(),
+            shown: Mutex::default(),
+        };
         layers.filter_map(|&layer| Some((layer, whole(figure(scene, layer)?.mask.clone()?)))).collect()
     }
 
@@ -40,7 +45,12 @@ impl Erosion {
         shown.take_if(|(shown_hits, _)| *shown_hits != hits);
         let (_, texture) = shown.get_or_insert_with(|| {
             let mut bitmap = self.mask.texture.bitmap.clone();
-            bitmap.texels.iter_mut().zip(&self.lost).filter(|(_, lost)| **lost <= time).for_each(|(texel, _)| *texel = [0; 4]);
+            bitmap
+                .texels
+                .iter_mut()
+                .zip(&self.lost)
+                .filter(|(_, lost)| **lost <= time)
+                .for_each(|(texel, _)| *texel = [0; 4]);
             (hits, Arc::new(Texture::new(bitmap, self.mask.texture.crisp)))
         });
         Some(texture.clone())
@@ -49,7 +59,8 @@ impl Erosion {
     /// Removes the texel at `centre`, and those whose middles lie within `radius`. Both are in texels.
     fn bite(&mut self, centre: Vec2, radius: Vec2, time: Time) {
         let (width, size) = (self.mask.texture.bitmap.width, self.mask.texture.bitmap.size());
-        let [low, high] = [centre - radius, centre + radius + 1.0].map(|corner| corner.clamp(Vec2::ZERO, size).to_array().map(|at| at as u32));
+        let [low, high] = [centre - radius, centre + radius + 1.0]
+            .map(|corner| corner.clamp(Vec2::ZERO, size).to_array().map(|at| at as u32));
         for (x, y) in (low[1]..high[1]).flat_map(|y| (low[0]..high[0]).map(move |x| (x, y))) {
             let texel = Vec2::new(x as f32, y as f32);
             if texel == centre.floor() || ((texel + 0.5 - centre) / radius).length_squared() <= 1.0 {
@@ -76,7 +87,10 @@ impl Sim<'_> {
         let radius = self.scene.emitter(source).collide()?.erode?;
         let instance = Instance::on_canvas(&self.scene.layers[hit.layer]);
         let end_of_step = self.scene.steps.time(self.step + 1);
-        let Solid::Pixels { corner, size } = *figure(self.scene, hit.layer)?.solid(instance.seconds(end_of_step)) else { return None };
+        let Solid::Pixels { corner, size } = *figure(self.scene, hit.layer)?.solid(instance.seconds(end_of_step))
+        else {
+            return None;
+        };
         let (erosion, pose) = (self.erosions.get_mut(&hit.layer)?, instance.pose(end_of_step));
         let texels = erosion.mask.texture.bitmap.size() / size;
         let centre = (pose.local_point(hit.position - hit.normal * DEPTH) - corner) * texels;

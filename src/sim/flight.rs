@@ -135,14 +135,20 @@ impl Sim<'_> {
         let seconds = (middle - layer.shared_clock.unwrap_or(Time::ZERO)).phase(scene.period).seconds();
         let pulls = forces.attractors.iter().map(|attractor| {
             let followed = attractor.layer.map(|layer| Instance::on_canvas(&scene.layers[layer]).pose(middle));
-            (followed.unwrap_or(Pose::IDENTITY).point(attractor.motion.at(seconds)), attractor.strength.at(seconds) as f32)
+            (
+                followed.unwrap_or(Pose::IDENTITY).point(attractor.motion.at(seconds)),
+                attractor.strength.at(seconds) as f32,
+            )
         });
         let obstacles = forces.collide.iter().flat_map(|collide| &collide.with);
         Step {
             from,
             to,
             pulls: pulls.collect(),
-            current: forces.turbulence.as_ref().map(|turbulence| Current::new(layer.id, turbulence.size, seconds * turbulence.rate)),
+            current: forces
+                .turbulence
+                .as_ref()
+                .map(|turbulence| Current::new(layer.id, turbulence.size, seconds * turbulence.rate)),
             obstacles: obstacles.filter_map(|&layer| Obstacle::new(scene, layer, from, to)).collect(),
         }
     }
@@ -171,9 +177,12 @@ impl Stepper<'_> {
 
         // Forces are felt half a step on, which keeps orbits from gaining energy.
         let middle = start + before.velocity.load(simd) * (seconds * 0.5);
-        let (acceleration, mut carried) = (self.acceleration(pack, life, middle, origin), self.carried(pack, life, middle));
+        let (acceleration, mut carried) =
+            (self.acceleration(pack, life, middle, origin), self.carried(pack, life, middle));
         if emitter.direction.changes() {
-            course = course.rotated(Vectors::unit(emitter.direction.at_lanes(ids, life_after) - emitter.direction.at_lanes(ids, life_before)));
+            course = course.rotated(Vectors::unit(
+                emitter.direction.at_lanes(ids, life_after) - emitter.direction.at_lanes(ids, life_before),
+            ));
         }
         let drags = pack.drags(emitter, seconds);
         let mut shift = (course * emitter.speed.at_lanes(ids, life) + drift) * drags.coast + acceleration * drags.fall;
@@ -187,7 +196,8 @@ impl Stepper<'_> {
         if let Some([degrees_a_second, radius]) = &forces.orbit {
             let turn = Vectors::unit(degrees_a_second.at_lanes(ids, life) * seconds);
             let (spoke, arm) = (flight.spoke.load(simd).rotated(turn), end - origin);
-            let swing = arm.rotated(turn) - arm + spoke * (radius.at_lanes(ids, life_after) - radius.at_lanes(ids, life_before));
+            let swing = arm.rotated(turn) - arm
+                + spoke * (radius.at_lanes(ids, life_after) - radius.at_lanes(ids, life_before));
             (end, carried) = (end + swing, carried + swing * (1.0 / seconds.max(1e-6)));
             (course, flight.spoke) = (course.rotated(turn), spoke.store());
         }
@@ -221,7 +231,13 @@ impl Stepper<'_> {
     }
 
     #[inline(always)]
-    fn acceleration<S: Simd>(&self, pack: &Pack, life: Lanes<S>, position: Vectors<S>, origin: Vectors<S>) -> Vectors<S> {
+    fn acceleration<S: Simd>(
+        &self,
+        pack: &Pack,
+        life: Lanes<S>,
+        position: Vectors<S>,
+        origin: Vectors<S>,
+    ) -> Vectors<S> {
         let mut total = self.own_vectors(Vectors::splat(life.simd, self.emitter.gravity));
         if let Some(radial) = &self.forces.radial {
             total = total + (position - origin).normalized() * radial.at_lanes(&pack.ids, life);
@@ -245,7 +261,9 @@ impl Stepper<'_> {
         }
         if let (Some(turbulence), Some(current)) = (&self.forces.turbulence, self.step.current) {
             let places = position.store();
-            total = total + vectorwise!(life.simd, lane => current.at(places.get(lane))) * turbulence.strength.at_lanes(&pack.ids, life);
+            total = total
+                + vectorwise!(life.simd, lane => current.at(places.get(lane)))
+                    * turbulence.strength.at_lanes(&pack.ids, life);
         }
         total
     }
@@ -256,8 +274,20 @@ impl Stepper<'_> {
         (from + (to - from).scaled(share.into())).min(to - Time::TICK).max(from)
     }
 
-    #[expect(clippy::too_many_arguments, reason = "the state of a step is spread over the pack, its flight and two waypoints")]
-    fn collide(&self, pack: &mut Pack, flight: &mut Flight, lane: usize, before: [&Stored; 2], after: &mut Waypoint, speed: f32, hits: &mut Vec<Hit>) {
+    #[expect(
+        clippy::too_many_arguments,
+        reason = "the state of a step is spread over the pack, its flight and two waypoints"
+    )]
+    fn collide(
+        &self,
+        pack: &mut Pack,
+        flight: &mut Flight,
+        lane: usize,
+        before: [&Stored; 2],
+        after: &mut Waypoint,
+        speed: f32,
+        hits: &mut Vec<Hit>,
+    ) {
         let Some(collide) = &self.forces.collide else { return };
         let (course, velocity) = (flight.course.get(lane), after.velocity.get(lane));
         let mut motion = Move {
@@ -278,7 +308,9 @@ impl Stepper<'_> {
         after.position.set(lane, motion.to);
         after.velocity.set(lane, motion.velocities[1]);
         flight.course.set(lane, motion.course);
-        flight.drift.set(lane, flight.drift.get(lane) + (motion.velocities[1] - velocity) - (motion.course - course) * speed);
+        flight
+            .drift
+            .set(lane, flight.drift.get(lane) + (motion.velocities[1] - velocity) - (motion.course - course) * speed);
     }
 
     /// Ends the `moving` particles that pass too near an attractor.

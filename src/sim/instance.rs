@@ -75,7 +75,8 @@ impl<'a> Instance<'a> {
     /// Whether its delay is over. What has no delay was there before time 0 too.
     pub fn has_begun(&self, time: Time) -> bool {
         let placement = &self.layer.placement;
-        let is_timeless = placement.host == Host::Canvas && (placement.period.is_some() || placement.delay == Time::ZERO);
+        let is_timeless =
+            placement.host == Host::Canvas && (placement.period.is_some() || placement.delay == Time::ZERO);
         is_timeless || time >= self.start
     }
 
@@ -184,15 +185,15 @@ impl Sim<'_> {
         let emitter = self.scene.emitter(source);
         for &target in &emitter.on_death {
             let dying = self.particles(source, window.from, window.to).filter(|particle| particle.dies() < window.to);
-            let deaths = dying.filter_map(|particle| {
-                self.event(target, particle, particle.dies(), particle.id().of(Purpose::Death))
-            });
+            let deaths = dying
+                .filter_map(|particle| self.event(target, particle, particle.dies(), particle.id().of(Purpose::Death)));
             self.fire(target, deaths.collect())?;
         }
         for &target in &emitter.on_collide {
             let collisions = hits.iter().filter_map(|hit| {
                 let particle = self.particle(source, hit.serial)?;
-                let event = self.event(target, particle, hit.time, particle.id().of(Purpose::Collision).child(hit.nth))?;
+                let event =
+                    self.event(target, particle, hit.time, particle.id().of(Purpose::Collision).child(hit.nth))?;
                 let pose = Pose { position: hit.position, ..event.pose };
                 Some(Event { pose, velocity: hit.velocity, normal: hit.normal, ..event })
             });
@@ -226,6 +227,8 @@ impl Sim<'_> {
         }
         population.events.sort_by_key(|event| event.time);
         let label = &self.scene.layers[target].label;
-        within_limit(population.events.len() as u64, limits::LIVE_PARTICLES, || format!("the copies of {label} at one time"))
+        within_limit(population.events.len() as u64, limits::LIVE_PARTICLES, || {
+            format!("the copies of {label} at one time")
+        })
     }
 }

@@ -70,9 +70,11 @@ struct Window {
 impl<'s> Sim<'s> {
     pub fn new(scene: &'s Scene) -> Self {
         // What a step erodes, or whom it kills under a cap, decides the very next step.
-        let has_feedback = scene.emitters.iter().map(|&layer| scene.emitter(layer)).any(|emitter| {
-            emitter.erodes() || (emitter.max_particles.is_some() && emitter.forces.is_some())
-        });
+        let has_feedback = scene
+            .emitters
+            .iter()
+            .map(|&layer| scene.emitter(layer))
+            .any(|emitter| emitter.erodes() || (emitter.max_particles.is_some() && emitter.forces.is_some()));
         Self {
             scene,
             memory: Memory::new(scene),

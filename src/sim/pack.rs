@@ -94,7 +94,10 @@ impl Pack {
 
     #[inline(always)]
     pub fn drags<S: Simd>(&self, emitter: &Emitter, seconds: Lanes<S>) -> Drags<S> {
-        Drags::over(seconds, if emitter.drag.is_zero() { None } else { Some(emitter.drag.at_lanes(&self.ids, seconds)) })
+        Drags::over(
+            seconds,
+            if emitter.drag.is_zero() { None } else { Some(emitter.drag.at_lanes(&self.ids, seconds)) },
+        )
     }
 }
 

@@ -91,7 +91,8 @@ impl<'a> Particle<'a> {
             return on_canvas(flight.leg(self.sim.scene.steps, time).at(pack, lane, time));
         }
         let age = pack.age(lane, time);
-        let drag = if emitter.drag.is_zero() { Drag::none(age) } else { Drag::over(age, emitter.drag.drawn(self.id())) };
+        let drag =
+            if emitter.drag.is_zero() { Drag::none(age) } else { Drag::over(age, emitter.drag.drawn(self.id())) };
         let launch = pack.velocity.get(lane);
         let (position, velocity) = on_canvas((pack.position.get(lane) + launch * drag.coast, launch * drag.decay));
         (position + emitter.gravity * drag.fall, velocity + emitter.gravity * drag.coast)

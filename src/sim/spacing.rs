@@ -64,10 +64,13 @@ impl Sim<'_> {
     /// For a looping layer, works out the births of one period, spaced so that their number is whole.
     pub(super) fn measure_lap(&mut self, index: usize) -> Result<()> {
         let (layer, schedule) = (&self.scene.layers[index], &self.scene.emitter(index).schedule);
-        let (Some(spacing), Some(period), None) = (schedule.spacing, layer.placement.period, &self.layers[index].lap) else {
+        let (Some(spacing), Some(period), None) = (schedule.spacing, layer.placement.period, &self.layers[index].lap)
+        else {
             return Ok(());
         };
-        within_limit(self.scene.steps.index(period) as u64, limits::STEPS, || "the simulation steps in one loop".into())?;
+        within_limit(self.scene.steps.index(period) as u64, limits::STEPS, || {
+            "the simulation steps in one loop".into()
+        })?;
         let instance = Instance::on_canvas(layer);
         let span = [schedule.start, schedule.stop].map(|time| time + instance.start);
         let mut survey = Odometer::default();
@@ -99,12 +102,20 @@ impl Sim<'_> {
         let (Some(lap), Some(period)) = (&self.layers[index].lap, self.scene.period) else {
             let from = window.from.max(instance.start + schedule.start);
             let to = window.to.min(instance.start + schedule.stop).min(instance.end);
-            return odometers.entry(instance.serial).or_default().travel(instance, self.scene.steps, [from, to], spacing, born);
+            return odometers.entry(instance.serial).or_default().travel(
+                instance,
+                self.scene.steps,
+                [from, to],
+                spacing,
+                born,
+            );
         };
         let (from, to) = (window.from - instance.start, window.to - instance.start);
         for base in (from.laps(period).0..=to.laps(period).0).map(|laps| period * laps) {
             let before = |time: Time| lap.partition_point(|birth| birth.time + base < time);
-            lap[before(from)..before(to)].iter().try_for_each(|birth| born(Birth { time: birth.time + base, ..*birth }))?;
+            lap[before(from)..before(to)]
+                .iter()
+                .try_for_each(|birth| born(Birth { time: birth.time + base, ..*birth }))?;
         }
         Ok(())
     }

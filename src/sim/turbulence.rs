@@ -35,7 +35,8 @@ impl Current {
 
         let top = [self.corner(column, row, within), self.corner(column + 1, row, within - Vec2::X)];
         let bottom = [self.corner(column, row + 1, within - Vec2::Y), self.corner(column + 1, row + 1, within - 1.0)];
-        let (top, bottom) = (blend(top, weight.x, Vec2::X * weight_slope), blend(bottom, weight.x, Vec2::X * weight_slope));
+        let (top, bottom) =
+            (blend(top, weight.x, Vec2::X * weight_slope), blend(bottom, weight.x, Vec2::X * weight_slope));
         let (_, slope) = blend([top, bottom], weight.y, Vec2::Y * weight_slope);
         Vec2::new(TILT.x, -TILT.y).rotate(slope.perp())
     }

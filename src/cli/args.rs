@@ -1,0 +1,177 @@
+//! The commands and their options.
+
+use std::path::PathBuf;
+
+use clap::{Args, CommandFactory, Parser, Subcommand};
+use fizgig::golden::{Check, Tolerance};
+use fizgig::{Export, Options};
+
+/// Renders particle effects and trails from TOML presets, with no GPU and the same pixels everywhere
+#[derive(Parser)]
+#[command(version, max_term_width = 110)]
+#[command(after_help = "Examples:
+  fizgig render campfire             a built-in preset, as out/campfire.gif
+  fizgig new mine --from campfire    an editable copy, mine.toml
+  fizgig serve mine.toml             see it in a browser as you edit
+
+Exit codes: 0 success, 1 a test or diff found a difference, 2 any error.")]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+    /// Threads to use; by default one for each core
+    #[arg(long, short, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024), help_heading = "General")]
+    pub jobs: Option<u16>,
+    /// Print the results as JSON
+    #[arg(long, global = true, help_heading = "General")]
+    pub json: bool,
+    /// Print only failures and errors
+    #[arg(long, short, global = true, help_heading = "General")]
+    pub quiet: bool,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Render presets to GIF, APNG, WebP, video, PNG frames or sprite sheets
+    #[command(after_help = "Examples:
+  fizgig render fire.toml                              out/fire.gif
+  fizgig render fire.toml -o fire.png --frame 20       one frame
+  fizgig render fire.toml -o fire.gif --max-size 2MB   the best GIF that fits
+  fizgig render fire.toml --format sheet --pack        out/fire.png and out/fire.json
+  fizgig render presets/ -o out/ --gallery             all that changed, and a page of them")]
+    Render(RenderArguments),
+    /// Report every mistake in presets, without rendering them
+    #[command(after_help = "Examples:\n  fizgig check fire.toml\n  fizgig check presets/ --json")]
+    Check(Selection),
+    /// Compare every frame of presets with their golden images
+    #[command(after_help = "Examples:
+  fizgig test presets/ --update          write the goldens that are missing or differ
+  fizgig test presets/ --report report   check them, and write report/index.html
+  fizgig test presets/ --shard 2/4       the second quarter of them")]
+    Test(TestArguments),
+    /// Compare two images or animations
+    #[command(
+        after_help = "Examples:\n  fizgig diff old.apng new.apng\n  fizgig diff ours/ engine/ --tolerance 2 --report report"
+    )]
+    Diff(DiffArguments),
+    /// Describe the built-in presets
+    #[command(after_help = "Examples:\n  fizgig list\n  fizgig list --json")]
+    List,
+    /// Write a preset to start from; nothing is overwritten
+    #[command(after_help = "Examples:\n  fizgig new sparkle\n  fizgig new effects/torch --from campfire")]
+    New {
+        /// The file to write; .toml is added if it is missing
+        name: PathBuf,
+        /// The built-in preset to copy
+        #[arg(long, value_name = "PRESET")]
+        from: Option<String>,
+    },
+    /// Print the JSON Schema of presets, for editors
+    #[command(
+        after_help = "Examples:\n  fizgig schema > fizgig.schema.json\n\nThen start a preset with the line `#:schema ./fizgig.schema.json`."
+    )]
+    Schema,
+    /// Print completions for a shell
+    #[command(
+        after_help = "Examples:\n  source <(fizgig completions bash)\n  fizgig completions fish > ~/.config/fish/completions/fizgig.fish"
+    )]
+    Completions { shell: clap_complete::Shell },
+    /// Print the man page
+    #[command(after_help = "Examples:\n  fizgig man | man -l -\n  fizgig man > ~/.local/share/man/man1/fizgig.1")]
+    Man,
+}
+
+#[derive(Args)]
+pub struct Selection {
+    /// Preset files, folders to search, or names of built-in presets
+    #[arg(required = true, value_name = "PRESET")]
+    pub presets: Vec<PathBuf>,
+    /// Take only the Ith of N equal shares of the presets, counted from 1
+    #[arg(long, value_name = "I/N", value_parser = parse_shard, default_value = "1/1", hide_default_value = true)]
+    pub shard: (usize, usize),
+    #[command(flatten)]
+    pub options: Options,
+}
+
+#[derive(Args)]
+pub struct RenderArguments {
+    /// A file, a folder (it exists, or ends in /), or - for standard output
+    #[arg(long, short, value_name = "PATH", default_value = "out/")]
+    pub output: PathBuf,
+    /// In a folder, render even what is up to date
+    #[arg(long)]
+    pub force: bool,
+    /// In a folder, also write index.html, a page of the results
+    #[arg(long)]
+    pub gallery: bool,
+    #[command(flatten)]
+    pub selection: Selection,
+    #[command(flatten)]
+    pub export: Export,
+}
+
+#[derive(Args)]
+pub struct TestArguments {
+    /// The folder of goldens
+    #[arg(long, value_name = "FOLDER", default_value = "tests/golden")]
+    pub golden: PathBuf,
+    #[command(flatten)]
+    pub check: Check,
+    /// Delete the goldens whose presets are gone
+    #[arg(long)]
+    pub prune: bool,
+    /// Write FOLDER/index.html, which shows what differs
+    #[arg(long, value_name = "FOLDER")]
+    pub report: Option<PathBuf>,
+    /// Write the results as JUnit XML
+    #[arg(long, value_name = "FILE")]
+    pub junit: Option<PathBuf>,
+    #[command(flatten)]
+    pub selection: Selection,
+}
+
+#[derive(Args)]
+pub struct DiffArguments {
+    /// What is expected: an image, an animation, or a folder of PNG frames
+    pub a: PathBuf,
+    /// What is compared with it
+    pub b: PathBuf,
+    #[command(flatten)]
+    pub tolerance: Tolerance,
+    /// Write FOLDER/index.html, which shows what differs
+    #[arg(long, value_name = "FOLDER")]
+    pub report: Option<PathBuf>,
+}
+
+fn parse_shard(text: &str) -> Result<(usize, usize), String> {
+    let shard = text.split_once('/').and_then(|(index, count)| Some((index.parse().ok()?, count.parse().ok()?)));
+    shard
+        .filter(|&(index, count)| (1..=count).contains(&index))
+        .ok_or_else(|| "expected I/N with I from 1 to N, as in 2/4".into())
+}
+
+/// One man page, with a section for each command.
+pub fn manual() -> Vec<u8> {
+    let mut program = Arguments::command().disable_help_subcommand(true);
+    program.build();
+    let mut page = Vec::new();
+    let mut write = || {
+        let man = clap_mangen::Man::new(program.clone());
+        man.render_title(&mut page)?;
+        man.render_name_section(&mut page)?;
+        man.render_synopsis_section(&mut page)?;
+        man.render_options_section(&mut page)?;
+        man.render_extra_section(&mut page)?;
+        program.clone().get_subcommands_mut().try_for_each(|command| {
+            let (name, help) = (command.get_name().to_uppercase(), command.render_help().to_string());
+            let mut section = clap_mangen::roff::Roff::new();
+            section
+                .control("SH", [name.as_str()])
+                .control("nf", [])
+                .text([clap_mangen::roff::roman(help)])
+                .control("fi", []);
+            section.to_writer(&mut page)
+        })
+    };
+    write().expect("memory takes any write");
+    page
+}

@@ -1,0 +1,85 @@
+//! Working through many presets, so that all cores stay busy and one failure stops no other.
+
+use std::ops::ControlFlow;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Instant;
+
+use fizgig::{Effect, Error, Result};
+use serde_json::{Value, json};
+
+use super::args::Selection;
+use super::console::{Console, error_json};
+use super::is_interrupted;
+use super::presets::Preset;
+
+/// What became of one preset.
+pub struct Done<'a, T> {
+    pub preset: &'a Preset,
+    pub outcome: Result<T>,
+    pub seconds: f64,
+}
+
+impl<T> Done<'_, T> {
+    /// The fields that every command reports, and those that `describe` gives for a success.
+    pub fn to_json(&self, describe: impl FnOnce(&T) -> Value) -> Value {
+        let mut all =
+            json!({ "preset": self.preset.path.to_string_lossy(), "seconds": (self.seconds * 1e4).round() / 1e4 });
+        let own = self
+            .outcome
+            .as_ref()
+            .map_or_else(|error| json!({ "status": "error", "error": error_json(error) }), describe);
+        own.as_object().into_iter().flatten().for_each(|(key, value)| all[key] = value.clone());
+        all
+    }
+}
+
+/// Loads each preset of this shard and hands it to `work`. Errors are printed as they happen.
+pub fn run<'a, T: Send>(
+    presets: &'a [Preset],
+    selection: &Selection,
+    console: &Console,
+    work: impl Fn(&Preset, &Effect) -> Result<T> + Sync,
+) -> Result<Vec<Done<'a, T>>> {
+    let (shard, shards) = selection.shard;
+    let share: Vec<_> = presets.iter().skip(shard - 1).step_by(shards).collect();
+    let (next, finished, is_alone) = (AtomicUsize::new(0), AtomicUsize::new(0), share.len() == 1);
+    let attempt = |preset: &Preset| {
+        let (mut effect, console) = (Effect::load(&preset.path, &selection.options)?, console.clone());
+        effect.watch(move |progress| {
+            if is_alone {
+                console.progress(progress.done.into(), progress.total.into(), "frames");
+            }
+            if is_interrupted() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        });
+        work(preset, &effect)
+    };
+    let take_turn = || {
+        let index = next.fetch_add(1, Ordering::Relaxed);
+        let (preset, start) = (*share.get(index).filter(|_| !is_interrupted())?, Instant::now());
+        let outcome = rayon::scope(|_| attempt(preset));
+        outcome.as_ref().err().filter(|_| !is_interrupted()).inspect(|error| console.error(Some(&preset.path), error));
+        console.progress(finished.fetch_add(1, Ordering::Relaxed) as u64 + 1, share.len() as u64, "presets");
+        Some((index, Done { preset, outcome, seconds: start.elapsed().as_secs_f64() }))
+    };
+    // These threads only wait for the pool. They bound how many presets are open at once.
+    let mut done: Vec<_> = std::thread::scope(|scope| {
+        let turns = || std::iter::from_fn(take_turn).collect::<Vec<_>>();
+        let others: Vec<_> = (1..rayon::current_num_threads().min(share.len())).map(|_| scope.spawn(turns)).collect();
+        let own = turns();
+        others
+            .into_iter()
+            .flat_map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            .chain(own)
+            .collect()
+    });
+    console.end_progress();
+    done.sort_by_key(|(index, _)| *index);
+    if is_interrupted() { Err(Error::Interrupted) } else { Ok(done.into_iter().map(|(_, done)| done).collect()) }
+}
+
+/// "3 rendered, 1 failed", without what did not happen.
+pub fn summary(counts: &[(usize, &str)]) -> String {
+    let parts: Vec<_> =
+        counts.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{count} {what}")).collect();
+    if parts.is_empty() { "nothing to do in this shard".into() } else { parts.join(", ") }
+}

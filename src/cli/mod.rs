@@ -1,0 +1,75 @@
+//! The command line. It uses only what the library makes public.
+
+mod args;
+mod batch;
+mod check;
+mod console;
+mod diff;
+mod pages;
+mod presets;
+mod render;
+mod stamp;
+mod starter;
+mod test;
+
+use std::process::ExitCode;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use clap::{CommandFactory, Parser};
+use fizgig::{Error, Result};
+
+use args::{Arguments, Command};
+use console::Console;
+
+static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+/// How a command ended, from best to worst. Each is its exit code.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Status {
+    Success,
+    Different,
+    Failed,
+}
+
+fn is_interrupted() -> bool {
+    INTERRUPTED.load(Ordering::Relaxed)
+}
+
+pub fn run() -> ExitCode {
+    let Arguments { command, quiet, json, jobs } = Arguments::parse();
+    let console = Console::new(quiet, json);
+    let status = prepare(jobs).and_then(|()| dispatch(command, &console)).unwrap_or_else(|error| {
+        console.error(None, &error);
+        Status::Failed
+    });
+    ExitCode::from(status as u8)
+}
+
+fn prepare(jobs: Option<u16>) -> Result<()> {
+    // The first Ctrl-C lets the work stop and tidy up. The second does not wait.
+    let _ = ctrlc::set_handler(|| {
+        if INTERRUPTED.swap(true, Ordering::Relaxed) {
+            std::process::exit(Status::Failed as i32);
+        }
+    });
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs.map_or(0, usize::from)).stack_size(16 << 20);
+    pool.build_global().map_err(|cause| Error::Usage(format!("cannot start the threads: {cause}")))
+}
+
+fn dispatch(command: Command, console: &Console) -> Result<Status> {
+    let mut text = Vec::new();
+    match command {
+        Command::Render(arguments) => return render::run(&arguments, console),
+        Command::Check(arguments) => return check::run(&arguments, console),
+        Command::Test(arguments) => return test::run(&arguments, console),
+        Command::Diff(arguments) => return diff::run(&arguments, console),
+        Command::New { name, from } => return starter::create(&name, from.as_deref(), console),
+        Command::List => text = starter::list(console.json).into(),
+        Command::Schema => text = format!("{:#}\n", fizgig::schema()).into(),
+        Command::Completions { shell } => {
+            clap_complete::generate(shell, &mut Arguments::command(), "fizgig", &mut text)
+        }
+        Command::Man => text = args::manual(),
+    }
+    console::write_out(&text).map(|()| Status::Success)
+}

@@ -1,0 +1,134 @@
+//! The pages and XML that commands write. The templates escape all text.
+
+use std::path::{Path, PathBuf};
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use fizgig::golden::{Mismatch, Pair};
+use fizgig::{Error, Frame, Result};
+use minijinja::value::Serde;
+use minijinja::{Environment, context};
+use serde::Serialize;
+
+use super::Status;
+use super::console::printable;
+
+/// Every page has this, so one that lacks it is the user's own.
+const MARK: &str = r#"<meta name="generator" content="fizgig">"#;
+
+/// One result in a gallery.
+#[derive(Serialize)]
+pub struct Exhibit {
+    pub name: String,
+    /// Relative to the page.
+    pub file: String,
+    pub error: Option<String>,
+}
+
+/// In the order of a report.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    Failed,
+    Error,
+    Updated,
+    Pruned,
+    Passed,
+}
+
+impl Verdict {
+    /// Each with what a summary calls it.
+    pub const ALL: [(Self, &str); 5] = [
+        (Self::Passed, "passed"),
+        (Self::Failed, "failed"),
+        (Self::Error, "with errors"),
+        (Self::Updated, "updated"),
+        (Self::Pruned, "pruned"),
+    ];
+
+    pub fn status(self) -> Status {
+        match self {
+            Self::Failed => Status::Different,
+            Self::Error => Status::Failed,
+            _ => Status::Success,
+        }
+    }
+}
+
+/// One result of a test.
+#[derive(Serialize)]
+pub struct Case {
+    pub name: String,
+    pub verdict: Verdict,
+    pub message: String,
+    pub first_frame: Option<u32>,
+    /// The command that accepts the change.
+    pub accept: Option<String>,
+    pub seconds: f64,
+    pub frames: Vec<Pictures>,
+}
+
+/// A frame's PNG files, in Base64.
+#[derive(Serialize)]
+pub struct Pictures {
+    number: u32,
+    expected: Option<String>,
+    actual: Option<String>,
+    difference: Option<String>,
+}
+
+impl Case {
+    pub fn new(name: &Path, verdict: Verdict, message: String) -> Self {
+        let (name, message) = (printable(&name.to_string_lossy()), printable(&message));
+        Self { name, verdict, message, first_frame: None, accept: None, seconds: 0.0, frames: Vec::new() }
+    }
+
+    pub fn of(name: &Path, verdict: Verdict, mismatch: Mismatch, with_pictures: bool) -> Self {
+        let encode = |frame: &Option<Frame>| frame.as_ref().map(|frame| BASE64_STANDARD.encode(frame.to_png()));
+        let pictures = |pair: &Pair| Pictures {
+            number: pair.number,
+            expected: encode(&pair.expected),
+            actual: encode(&pair.actual),
+            difference: encode(&pair.difference()),
+        };
+        let frames = mismatch.pairs.iter().filter(|_| with_pictures).map(pictures).collect();
+        Self { frames, first_frame: mismatch.first_frame, ..Self::new(name, verdict, mismatch.message) }
+    }
+}
+
+pub fn with_slashes(path: &Path) -> String {
+    path.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
+}
+
+pub fn render(name: &str, values: minijinja::Value) -> String {
+    let templates = [
+        ("page.html", include_str!("page.html")),
+        ("gallery.html", include_str!("gallery.html")),
+        ("report.html", include_str!("report.html")),
+        ("junit.xml", include_str!("junit.xml")),
+    ];
+    let mut environment = Environment::new();
+    let added = templates.into_iter().try_for_each(|(name, text)| environment.add_template(name, text));
+    added.and_then(|()| environment.get_template(name)?.render(values)).expect("the templates are valid")
+}
+
+fn write_index(folder: &Path, page: &str) -> Result<PathBuf> {
+    let path = folder.join("index.html");
+    if path.is_file() && !std::fs::read_to_string(&path).is_ok_and(|old| old.contains(MARK)) {
+        return Err(Error::Write { path, cause: std::io::Error::other("fizgig did not write the page that is there") });
+    }
+    fizgig::write_file(&path, page.as_bytes()).map(|()| path)
+}
+
+pub fn gallery(folder: &Path, exhibits: Vec<Exhibit>) -> Result<PathBuf> {
+    write_index(folder, &render("gallery.html", context! { exhibits => Serde(exhibits) }))
+}
+
+pub fn report(folder: &Path, summary: &str, cases: &[Case]) -> Result<PathBuf> {
+    let mut cases: Vec<_> = cases.iter().collect();
+    cases.sort_by_key(|case| case.verdict);
+    write_index(folder, &render("report.html", context! { summary, cases => Serde(cases) }))
+}
+
+pub fn junit(path: &Path, cases: &[Case]) -> Result<()> {
+    fizgig::write_file(path, render("junit.xml", context! { cases => Serde(cases) }).as_bytes())
+}

@@ -1,0 +1,137 @@
+//! A finished picture.
+
+use std::path::Path;
+
+use crate::Result;
+use crate::encode::{png_bytes, write_file};
+
+/// A picture in 8-bit sRGB with straight alpha.
+#[derive(Clone, Default, PartialEq, Eq)]
+pub struct Frame {
+    pub(crate) width: u32,
+    pub(crate) height: u32,
+    pub(crate) pixels: Vec<[u8; 4]>,
+}
+
+/// A rectangle of whole pixels.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Rect {
+    pub x: u32,
+    pub y: u32,
+    pub width: u32,
+    pub height: u32,
+}
+
+impl Rect {
+    /// What stands for nothing where a format needs something.
+    pub const DOT: Self = Self::of_size([1, 1]);
+
+    pub const fn of_size([width, height]: [u32; 2]) -> Self {
+        Self { x: 0, y: 0, width, height }
+    }
+
+    pub fn union(self, other: Self) -> Self {
+        let (x, y) = (self.x.min(other.x), self.y.min(other.y));
+        let (right, bottom) =
+            ((self.x + self.width).max(other.x + other.width), (self.y + self.height).max(other.y + other.height));
+        Self { x, y, width: right - x, height: bottom - y }
+    }
+}
+
+impl Frame {
+    pub(crate) fn filled([width, height]: [u32; 2], color: [u8; 4]) -> Self {
+        Self { width, height, pixels: vec![color; width as usize * height as usize] }
+    }
+
+    /// Width and height in pixels.
+    pub fn size(&self) -> [u32; 2] {
+        [self.width, self.height]
+    }
+
+    /// Red, green, blue and alpha of each pixel, row by row from the top.
+    pub fn pixels(&self) -> &[[u8; 4]] {
+        &self.pixels
+    }
+
+    /// The same as [`Self::pixels`], as one run of bytes.
+    pub fn bytes(&self) -> &[u8] {
+        self.pixels.as_flattened()
+    }
+
+    /// Red, green, blue and alpha.
+    ///
+    /// # Panics
+    ///
+    /// If the pixel lies outside the frame.
+    pub fn pixel(&self, x: u32, y: u32) -> [u8; 4] {
+        self.row(y)[x as usize]
+    }
+
+    /// The frame as a PNG file.
+    pub fn to_png(&self) -> Vec<u8> {
+        png_bytes(self, png::Compression::Fast)
+    }
+
+    /// Writes a PNG file, which appears whole or not at all.
+    pub fn save_png(&self, path: impl AsRef<Path>) -> Result<()> {
+        write_file(path.as_ref(), &self.to_png())
+    }
+
+    pub(crate) fn row(&self, y: u32) -> &[[u8; 4]] {
+        &self.pixels[y as usize * self.width as usize..][..self.width as usize]
+    }
+
+    pub(crate) fn rows_in(&self, rect: Rect) -> impl Iterator<Item = &[[u8; 4]]> {
+        (rect.y..rect.y + rect.height).map(move |y| &self.row(y)[rect.x as usize..][..rect.width as usize])
+    }
+
+    pub(crate) fn crop(&self, rect: Rect) -> Self {
+        Self { width: rect.width, height: rect.height, pixels: self.rows_in(rect).collect::<Vec<_>>().concat() }
+    }
+
+    pub(crate) fn paste(&mut self, other: &Self, [x, y]: [u32; 2]) {
+        let rows = self.pixels.chunks_mut(self.width as usize).skip(y as usize);
+        for (row, pixels) in rows.zip(other.pixels.chunks(other.width as usize)) {
+            row[x as usize..][..pixels.len()].copy_from_slice(pixels);
+        }
+    }
+
+    /// Each pixel as a square of `side`.
+    pub(crate) fn enlarged(&self, side: u32) -> Self {
+        let mut pixels = Vec::with_capacity(self.pixels.len() * (side * side) as usize);
+        for row in self.pixels.chunks(self.width as usize) {
+            let start = pixels.len();
+            row.iter().for_each(|pixel| pixels.extend(std::iter::repeat_n(pixel, side as usize)));
+            (1..side).for_each(|_| pixels.extend_from_within(start..start + row.len() * side as usize));
+        }
+        Self { width: self.width * side, height: self.height * side, pixels }
+    }
+
+    /// The box round the pixels that differ from those of `other`, or from transparency.
+    pub(crate) fn changes_from(&self, other: Option<&Self>) -> Option<Rect> {
+        let blank = vec![[0; 4]; if other.is_none() { self.width as usize } else { 0 }];
+        let changed = (0..self.height).filter_map(|y| {
+            let (new, old) = (self.row(y), other.map_or(&blank[..], |other| other.row(y)));
+            let (left, right) = (differing_chunks(new, old).next()?, differing_chunks(new, old).next_back()?);
+            let differs = |&x: &usize| new[x] != old[x];
+            let (left, right) = ((left..).find(differs)?, (right..new.len().min(right + CHUNK)).rfind(differs)?);
+            Some(Rect { x: left as u32, y, width: (right + 1 - left) as u32, height: 1 })
+        });
+        changed.reduce(Rect::union)
+    }
+}
+
+/// Pixels that are compared at once.
+const CHUNK: usize = 32;
+
+/// Where each chunk starts that differs between two rows.
+fn differing_chunks<'a>(a: &'a [[u8; 4]], b: &'a [[u8; 4]]) -> impl DoubleEndedIterator<Item = usize> + 'a {
+    let chunks = a.chunks(CHUNK).zip(b.chunks(CHUNK)).enumerate();
+    chunks.filter(|(_, (a, b))| a.as_flattened() != b.as_flattened()).map(|(index, _)| index * CHUNK)
+}
+
+impl std::fmt::Debug for Frame {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "Frame({}x{}, digest {:016x})", self.width, self.height, xxhash_rust::xxh3::xxh3_64(self.bytes()))
+    }
+}

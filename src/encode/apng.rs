@@ -1,0 +1,79 @@
+//! PNG, still and animated.
+
+use std::io::{self, Write};
+
+use png::chunk::{self, ChunkType};
+use png::{ColorType, Compression, Encoder};
+
+use super::encode_changes;
+use super::staging::Output;
+use crate::effect::timing::delay;
+use crate::effect::{Clip, Rect};
+use crate::{Error, Frame, Result};
+
+pub fn png_bytes(frame: &Frame, compression: Compression) -> Vec<u8> {
+    let is_opaque =
+        frame.pixels.chunks(1024).all(|pixels| pixels.iter().fold(255, |least, pixel| least & pixel[3]) == 255);
+    encode(frame, Rect::of_size(frame.size()), is_opaque, compression)
+}
+
+/// The bytes of part of a frame, without alpha if it is `opaque`.
+pub fn channels(frame: &Frame, rect: Rect, opaque: bool) -> Vec<u8> {
+    if !opaque {
+        return frame.crop(rect).pixels.into_flattened();
+    }
+    let mut pixels = Vec::with_capacity(rect.width as usize * rect.height as usize);
+    frame.rows_in(rect).for_each(|row| pixels.extend(row.iter().map(|&[r, g, b, _]| [r, g, b])));
+    pixels.into_flattened()
+}
+
+fn encoder<W: Write>(writer: W, [width, height]: [u32; 2], opaque: bool) -> Encoder<'static, W> {
+    let mut encoder = Encoder::new(writer, width, height);
+    encoder.set_color(if opaque { ColorType::Rgb } else { ColorType::Rgba });
+    encoder
+}
+
+fn encode(frame: &Frame, rect: Rect, opaque: bool, compression: Compression) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    let mut encoder = encoder(&mut bytes, [rect.width, rect.height], opaque);
+    encoder.set_compression(compression);
+    let written = encoder.write_header().and_then(|mut writer| writer.write_image_data(&channels(frame, rect, opaque)));
+    written.expect("a frame has pixels, and memory takes any write");
+    bytes
+}
+
+/// The compressed pixels of a PNG file.
+fn image_data(png: &[u8]) -> Vec<u8> {
+    let (mut rest, mut data) = (&png[8..], Vec::new());
+    while let Some((length, after)) = rest.split_first_chunk() {
+        let (chunk, after) = after.split_at(4 + u32::from_be_bytes(*length) as usize);
+        data.extend(chunk.strip_prefix(b"IDAT").unwrap_or_default());
+        rest = &after[4..];
+    }
+    data
+}
+
+/// Each frame is compressed as a PNG of its own, so that all cores can take part.
+pub fn write(clip: &Clip, output: &mut Output<impl Write + Send>) -> Result<()> {
+    let (count, opaque, name) = (clip.timing.count(), clip.is_opaque(), &output.name);
+    let failed = |cause| match cause {
+        png::EncodingError::IoError(cause) => Error::write(name, cause),
+        other => Error::write(name, io::Error::other(other)),
+    };
+    let mut writer = encoder(&mut output.writer, clip.size(), opaque).write_header().map_err(failed)?;
+    let mut put = |kind: ChunkType, parts: &[&[u8]]| writer.write_chunk(kind, &parts.concat()).map_err(failed);
+    put(chunk::acTL, &[&count.to_be_bytes(), &0u32.to_be_bytes()])?;
+
+    // A delay is a fraction of two 16-bit numbers. This unit makes it exact for any whole frame rate.
+    let units_a_second = clip.timing.fps.round().max(1.0) * 60.0;
+    let compress = |frame: &Frame, rect| (rect, image_data(&encode(frame, rect, opaque, Compression::Fast)));
+    encode_changes(clip, compress, |index, (rect, data)| {
+        let place = [(2 * index).saturating_sub(1), rect.width, rect.height, rect.x, rect.y].map(u32::to_be_bytes);
+        let delay = [delay(index, count, clip.timing.seconds() * units_a_second) as u16, units_a_second as u16]
+            .map(u16::to_be_bytes);
+        // The two zeros say that the frame stays, and that it replaces what is beneath it.
+        put(chunk::fcTL, &[place.as_flattened(), delay.as_flattened(), &[0, 0]])?;
+        if index == 0 { put(chunk::IDAT, &[&data]) } else { put(chunk::fdAT, &[&(2 * index).to_be_bytes(), &data]) }
+    })?;
+    writer.finish().map_err(failed)
+}

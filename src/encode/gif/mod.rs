@@ -1,0 +1,118 @@
+//! GIF: one palette for the whole animation, and compression that may trade a little accuracy for size.
+
+mod budget;
+mod frame;
+mod lzw;
+mod palette;
+
+use std::io::{self, Write};
+
+use rayon::prelude::*;
+
+use super::staging::Output;
+use super::{Export, over};
+use crate::effect::Clip;
+use crate::effect::timing::delay;
+use crate::math::bayer;
+use crate::{Error, Frame, Result};
+use frame::Coder;
+use palette::{Palette, Survey};
+
+/// Browsers slow down a frame that lasts less than two centiseconds.
+const FASTEST: f64 = 50.0;
+/// The palette is chosen from this many frames.
+const SAMPLES: u32 = 10;
+/// With a matte, pixels fainter than this are left out, so that no wide rim of it shows.
+const LEAST_MATTED: u8 = 4;
+
+/// Returns notes.
+pub fn write(clip: &Clip, export: &Export, output: &mut Output<impl Write + Send>) -> Result<Vec<String>> {
+    let job = Job::new(clip, export, FASTEST)?;
+    let slowed = (clip.timing.count() > 1 && clip.timing.fps > FASTEST + 1e-6).then(|| {
+        format!(
+            "browsers play a GIF at no more than {FASTEST} fps, so it is rendered at that rate and keeps its duration"
+        )
+    });
+    let fitted = match export.max_size {
+        Some(most) => budget::write(job, export, most, output)?,
+        None => job.write(export.quality(), output).map(|()| None)?,
+    };
+    Ok(slowed.into_iter().chain(fitted).collect())
+}
+
+/// An animation whose colours have been surveyed.
+struct Job<'e> {
+    clip: Clip<'e>,
+    /// The length to keep, whatever the frame rate.
+    seconds: f64,
+    matte: Option<[u8; 3]>,
+    survey: Survey,
+}
+
+impl<'e> Job<'e> {
+    fn new(original: &Clip<'e>, export: &Export, most_fps: f64) -> Result<Self> {
+        let mut clip = original.clone();
+        if clip.timing.count() > 1 {
+            clip.timing = clip.timing.at_most(most_fps);
+        }
+        let (matte, numbers, mut survey) = (export.matte_color()?, clip.timing.spread(SAMPLES), Survey::default());
+        clip.stream_some(numbers.iter().copied(), |frames| {
+            flatten(&clip, frames, matte);
+            frames.iter().for_each(|frame| survey.add(frame, numbers.len()));
+            Ok(())
+        })?;
+        Ok(Self { clip, seconds: original.timing.seconds(), matte, survey })
+    }
+
+    fn write(&self, quality: u8, output: &mut Output<impl Write + Send>) -> Result<()> {
+        let (clip, name) = (&self.clip, &output.name);
+        let failed = |cause| match cause {
+            gif::EncodingError::Io(cause) => Error::write(name, cause),
+            other => Error::write(name, io::Error::other(other)),
+        };
+        let coder = Coder::new(Palette::of(&self.survey, clip.is_opaque(), quality), clip.is_opaque(), quality);
+        let [width, height] = clip.size().map(|side| side as u16);
+        let mut encoder =
+            gif::Encoder::new(&mut output.writer, width, height, &coder.shared_table()).map_err(failed)?;
+        encoder.set_repeat(gif::Repeat::Infinite).map_err(failed)?;
+
+        let mut indices = 0..;
+        // Encodes each of `frames` but the first and last, which are only its neighbours.
+        let mut put = |frames: &[Option<&Frame>]| {
+            let encoded: Vec<_> =
+                frames.par_windows(3).filter_map(|three| Some(coder.encode(three[0], three[1]?, three[2]))).collect();
+            encoded.into_iter().zip(&mut indices).try_for_each(|(frame, index)| {
+                let delay = delay(index, clip.timing.count(), self.seconds * 100.0).max(2) as u16;
+                encoder.write_lzw_pre_encoded_frame(&gif::Frame { delay, ..frame }).map_err(failed)
+            })
+        };
+        let mut held: [Option<Frame>; 2] = [None, None];
+        clip.stream(|frames| {
+            flatten(clip, frames, self.matte);
+            put(&held.iter().map(Option::as_ref).chain(frames.iter().map(Some)).collect::<Vec<_>>())?;
+            let last_two = frames.len().saturating_sub(2);
+            for frame in &mut frames[last_two..] {
+                held.rotate_left(1);
+                std::mem::swap(held[1].get_or_insert_default(), frame);
+            }
+            Ok(())
+        })?;
+        put(&[held[0].as_ref(), held[1].as_ref(), None])?;
+        encoder.into_inner().map(drop).map_err(failed)
+    }
+}
+
+/// Makes every pixel opaque or transparent. Without a matte, a fixed pattern keeps the right share of soft ones.
+fn flatten(clip: &Clip, frames: &mut [Frame], matte: Option<[u8; 3]>) {
+    frames.par_iter_mut().filter(|_| !clip.is_opaque()).for_each(|frame| {
+        for (y, row) in frame.pixels.chunks_mut(frame.width as usize).enumerate() {
+            for (x, pixel) in row.iter_mut().enumerate().filter(|(_, pixel)| pixel[3] > 0) {
+                *pixel = match (matte, *pixel) {
+                    (Some(matte), [.., alpha]) if alpha >= LEAST_MATTED => over(*pixel, matte),
+                    (None, [r, g, b, alpha]) if alpha > bayer(x, y) => [r, g, b, 255],
+                    _ => [0; 4],
+                };
+            }
+        }
+    });
+}

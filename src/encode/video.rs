@@ -1,0 +1,86 @@
+//! MP4 and WebM, through the user's ffmpeg.
+
+use std::io::{self, Read};
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use rayon::prelude::*;
+
+use super::staging::Output;
+use super::{Export, Format, over};
+use crate::effect::Clip;
+use crate::{Error, Result};
+
+/// Writes the video for `target` to `draft`, and returns notes.
+pub fn write(clip: &Clip, format: Format, export: &Export, draft: &Path, target: &Path) -> Result<Vec<String>> {
+    let failed = |cause| Error::write(target, cause);
+    let mut ffmpeg = command(clip, format, export.quality(), &std::path::absolute(draft).map_err(failed)?)
+        .spawn()
+        .map_err(|cause| match cause.kind() {
+            io::ErrorKind::NotFound => {
+                Error::Usage("MP4 and WebM need `ffmpeg` on the PATH; install it, or write .webp, .apng or .gif".into())
+            }
+            _ => failed(io::Error::other(format!("cannot run ffmpeg: {cause}"))),
+        })?;
+    let (stdin, mut stderr) = ffmpeg.stdin.take().zip(ffmpeg.stderr.take()).expect("both are piped");
+    let matte = (format == Format::Mp4 && !clip.is_opaque()).then_some(export.matte_color()?.unwrap_or_default());
+
+    let mut complaints = Vec::new();
+    let fed = std::thread::scope(|scope| {
+        scope.spawn(|| stderr.read_to_end(&mut complaints));
+        let mut input = Output { writer: stdin, name: target.into() };
+        clip.stream(|frames| {
+            if let Some(matte) = matte {
+                frames
+                    .par_iter_mut()
+                    .for_each(|frame| frame.pixels.iter_mut().for_each(|pixel| *pixel = over(*pixel, matte)));
+            }
+            frames.iter().try_for_each(|frame| input.put(frame.bytes()))
+        })
+    });
+    let status = ffmpeg.wait().map_err(failed)?;
+    if matches!(fed, Ok(()) | Err(Error::Write { .. })) && !status.success() {
+        return Err(failed(io::Error::other(format!(
+            "ffmpeg failed ({status}): {}",
+            String::from_utf8_lossy(&complaints).trim()
+        ))));
+    }
+    let [width, height] = clip.size();
+    let is_padded = format == Format::Mp4 && (width % 2 == 1 || height % 2 == 1);
+    let (width, height) = (width.next_multiple_of(2), height.next_multiple_of(2));
+    fed.map(|()| {
+        is_padded
+            .then(|| format!("MP4 needs even sides, so the last row or column is repeated to make {width}x{height}"))
+            .into_iter()
+            .collect()
+    })
+}
+
+fn command(clip: &Clip, format: Format, quality: u8, draft: &Path) -> Command {
+    let ([width, height], loss) = (clip.size(), 100 - u32::from(quality));
+    let convert = "scale=out_color_matrix=bt709:flags=accurate_rnd+full_chroma_int";
+    let codec = if format == Format::Mp4 {
+        let (right, bottom) = (width % 2, height % 2);
+        let even = format!(
+            "format=gbrp,pad={}:{},fillborders=right={right}:bottom={bottom}:mode=smear",
+            width + right,
+            height + bottom
+        );
+        format!(
+            "-vf {even},{convert} -pix_fmt yuv420p -c:v libx264 -crf {} -movflags +faststart -f mp4",
+            12 + loss * 3 / 10
+        )
+    } else {
+        let pixels = if clip.is_opaque() { "yuv420p" } else { "yuva420p" };
+        format!(
+            "-vf {convert} -pix_fmt {pixels} -c:v libvpx-vp9 -b:v 0 -crf {} -cpu-used 5 -row-mt 1 -f webm",
+            16 + loss * 4 / 10
+        )
+    };
+    let input = format!("-v error -y -f rawvideo -pix_fmt rgba -s {width}x{height} -r {} -i pipe:0", clip.timing.fps);
+    let tags = "-colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1";
+    let mut command = Command::new("ffmpeg");
+    command.args([&input, tags, &codec].iter().flat_map(|words| words.split(' '))).arg(draft);
+    command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped());
+    command
+}

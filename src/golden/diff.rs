@@ -1,0 +1,94 @@
+//! Comparing image files from anywhere.
+
+use std::io::{self, Cursor};
+use std::path::{Path, PathBuf};
+
+use image::codecs::gif::GifDecoder;
+use image::codecs::png::PngDecoder;
+use image::codecs::webp::WebPDecoder;
+use image::{AnimationDecoder, ImageDecoder, ImageFormat, ImageResult, Limits};
+
+use super::compare::Tally;
+use super::{Mismatch, Tolerance, normalized};
+use crate::{Error, Frame, Result};
+
+type Frames = Box<dyn Iterator<Item = Result<Frame>>>;
+
+/// Compares two images or animations frame by frame, and returns how they differ, if they do.
+///
+/// Each is a PNG, APNG, GIF, WebP, JPEG or TIFF file, or a folder whose PNG files are its frames. How long each
+/// frame shows is not compared.
+pub fn diff(expected: impl AsRef<Path>, actual: impl AsRef<Path>, tolerance: Tolerance) -> Result<Option<Mismatch>> {
+    let (mut expected, mut actual) = (frames(expected.as_ref())?, frames(actual.as_ref())?);
+    let (mut tally, mut fault) = (Tally::new(tolerance), None);
+    for number in 0.. {
+        let (old, new) = (expected.next().transpose()?, actual.next().transpose()?);
+        fault = match (&old, &new) {
+            (None, None) => break,
+            (Some(old), Some(new)) if old.size() == new.size() => {
+                tally.compare(number, Some(old), new);
+                continue;
+            }
+            (Some(old), Some(new)) => {
+                Some(format!("the sizes are {}x{} and {}x{}", old.width, old.height, new.width, new.height))
+            }
+            _ => {
+                let total = |current: &Option<Frame>, rest: Frames| {
+                    number as usize + current.iter().count() + rest.take_while(Result::is_ok).count()
+                };
+                Some(format!("there are {} frames and {}", total(&old, expected), total(&new, actual)))
+            }
+        };
+        tally.show(number, old.as_ref(), new.as_ref());
+        break;
+    }
+    Ok(tally.verdict(fault))
+}
+
+pub(super) fn read(path: &Path) -> Result<Vec<u8>> {
+    let regular = |metadata: std::fs::Metadata| {
+        if metadata.is_file() { std::fs::read(path) } else { Err(io::Error::other("it is not a regular file")) }
+    };
+    path.metadata().and_then(regular).map_err(|cause| Error::read(path, cause))
+}
+
+fn frames(path: &Path) -> Result<Frames> {
+    if path.is_dir() {
+        let stills = numbered_files(path).map_err(|cause| Error::read(path, cause))?.into_iter();
+        return Ok(Box::new(
+            stills.flat_map(|file| frames(&file).unwrap_or_else(|error| Box::new(std::iter::once(Err(error))))),
+        ));
+    }
+    let name = path.to_owned();
+    let failed = move |cause| Error::read(&name, io::Error::other(cause));
+    let images = decode(read(path)?).map_err(&failed)?;
+    Ok(Box::new(images.map(move |image| image.map(|image| normalized(image.into_buffer())).map_err(&failed))))
+}
+
+/// The PNG files in `folder`, with `9.png` before `10.png`.
+fn numbered_files(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let mut files = folder.read_dir()?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
+    files.retain(|file| file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png")));
+    files.sort_by_key(|file| (file.as_os_str().len(), file.clone()));
+    if files.is_empty() { Err(io::Error::other("it holds no PNG files")) } else { Ok(files) }
+}
+
+fn decode(bytes: Vec<u8>) -> ImageResult<image::Frames<'static>> {
+    fn bounded<D: ImageDecoder>(mut decoder: D) -> ImageResult<D> {
+        Limits::default().reserve(decoder.total_bytes())?;
+        decoder.set_limits(Limits::default()).map(|()| decoder)
+    }
+    match image::guess_format(&bytes)? {
+        ImageFormat::Gif => Ok(bounded(GifDecoder::new(Cursor::new(bytes))?)?.into_frames()),
+        ImageFormat::Png if PngDecoder::new(Cursor::new(&bytes))?.is_apng()? => {
+            Ok(bounded(PngDecoder::new(Cursor::new(bytes))?)?.apng()?.into_frames())
+        }
+        ImageFormat::WebP if WebPDecoder::new(Cursor::new(&bytes))?.has_animation() => {
+            Ok(bounded(WebPDecoder::new(Cursor::new(bytes))?)?.into_frames())
+        }
+        _ => {
+            let still = image::Frame::new(image::load_from_memory(&bytes)?.into_rgba8());
+            Ok(image::Frames::new(Box::new(std::iter::once(Ok(still)))))
+        }
+    }
+}
