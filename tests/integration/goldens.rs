@@ -1,0 +1,144 @@
+//! `fizgig test` and `fizgig diff`, and the project's own goldens.
+
+use std::path::Path;
+
+use crate::support::*;
+
+const GOLDEN: &str = "tests/golden/fx/a.png";
+
+/// Ten dim frames. `tweak` is added to the red of frame 4 alone, in a 2 by 2 patch.
+fn dim(tweak: u8) -> String {
+    let patch = dot(&format!("delay = 0.4, lifetime = 0.1, blend = 'add', color = 'rgb({tweak} 0 0)'"));
+    preset("size = [20, 10], frames = 10, fps = 10, background = '#123'", &[&patch])
+}
+
+fn project(update: &str) -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write("fx/a.toml", dim(0)).write("fx/sub/b.toml", sparks(1)).succeed(&format!("test fx --update {update}"));
+    sandbox
+}
+
+#[test]
+fn the_projects_presets_and_cases_match_their_goldens() {
+    Run::of(&mut command_in(Path::new(env!("CARGO_MANIFEST_DIR")), "test presets tests/cases")).expect(0, "passed");
+}
+
+#[test]
+fn a_change_in_any_one_frame_fails_and_nothing_is_written_without_update() {
+    let sandbox = project("");
+    let before = sandbox.read(GOLDEN);
+    sandbox.run("test fx").expect(0, "2 passed");
+    sandbox.write("fx/a.toml", dim(1)).run("test fx").expect(1, "fx/a.toml: frame 4 differs\n  to accept: fizgig test fx/a.toml --update");
+    sandbox.run("test fx --scale 2").expect(1, "the size is 40x20, and the golden's is 20x10");
+    sandbox.run("test fx --frames 9").expect(1, "the frames are 0..9");
+    sandbox.write("fx/new.toml", dim(0)).run("test fx/new.toml").expect(1, "there is no golden yet");
+    assert!(sandbox.read(GOLDEN) == before && sandbox.files("tests/golden").len() == 2);
+
+    assert_eq!(sandbox.succeed("test fx --update").out.lines().count(), 2);
+    for subset in ["fx", "fx/sub", "fx/sub/b.toml", "."] {
+        sandbox.succeed(&format!("test {subset}"));
+    }
+}
+
+#[test]
+fn a_recompressed_golden_passes_and_an_edited_one_fails() {
+    let sandbox = project("");
+    let mut image = sandbox.image(GOLDEN);
+    image::DynamicImage::from(image.clone()).into_rgba16().save(sandbox.path(GOLDEN)).unwrap();
+    sandbox.succeed("test fx");
+    image[(3, 3)][1] ^= 1;
+    image.save(sandbox.path(GOLDEN)).unwrap();
+    sandbox.run("test fx --tolerance 9").expect(1, "its pixels have been changed");
+    sandbox.write(GOLDEN, &sandbox.read(GOLDEN)[..60]).run("test fx").expect(1, "not a readable PNG");
+
+    let version = image.pixels_mut().rev().nth(2).unwrap();
+    version[0] += 1;
+    image.save(sandbox.path(GOLDEN)).unwrap();
+    sandbox.run("test fx --update").expect(2, "needs a newer fizgig");
+}
+
+#[test]
+fn a_tolerance_passes_only_frames_that_it_can_compare() {
+    project("").write("fx/a.toml", dim(3)).run("test fx --tolerance 9").expect(1, "--all-frames");
+    let sandbox = project("--all-frames");
+    sandbox.write("fx/a.toml", dim(3));
+    for (tolerance, code) in [("--tolerance 3", 0), ("--tolerance 2", 1), ("--max-share 2%", 0), ("--max-share 0.019", 1)] {
+        sandbox.run(&format!("test fx {tolerance}")).expect(code, if code == 1 { "in 4 of 200 pixels and by up to 3 levels" } else { "" });
+    }
+}
+
+#[test]
+fn prune_deletes_orphans_and_nothing_else() {
+    let sandbox = project("");
+    let golden = sandbox.read(GOLDEN);
+    sandbox.write("tests/golden/fx/sub/gone.png", &golden).write("tests/golden/fx/photo.png", at(0.0, "", &[]).to_png()).write("elsewhere/x.png", &golden);
+    #[cfg(unix)]
+    for (target, link) in [("elsewhere", "tests/golden/fx/linked"), ("elsewhere/x.png", "tests/golden/fx/x.png")] {
+        std::os::unix::fs::symlink(sandbox.path(target), sandbox.path(link)).unwrap();
+    }
+    sandbox.run("test fx").expect(1, "gone.png: this golden's preset is gone");
+    let before = sandbox.files("");
+    sandbox.succeed("test fx/a.toml --prune");
+    assert_eq!(sandbox.files(""), before);
+    sandbox.write("fx/a.toml", "[broken").run("test fx --prune --shard 1/2").expect(2, "pruned");
+    assert_eq!(sandbox.files(""), before.into_iter().filter(|file| !file.ends_with("gone.png")).collect::<Vec<_>>());
+}
+
+#[cfg(unix)]
+#[test]
+fn names_stay_text_in_pages_xml_and_workflow_commands() {
+    let sandbox = Sandbox::new();
+    let name = "<b>&\"'\n::stop-commands::x,y";
+    sandbox.write(&format!("fx/{name}.toml"), dim(0)).write("fx/bad.toml", "\"\\n::warning::x \\r::add-mask::y ##[error]z\\u0001\" = 1\n[canvas]");
+    let run = Run::of(sandbox.command("test fx --report report --junit junit.xml").env("GITHUB_ACTIONS", "true")).expect(2, "");
+    let printed = format!("{}\n{}", run.out, run.err);
+    let commands: Vec<_> = printed.split(['\n', '\r']).filter(|line| line.trim_start().starts_with("::") || line.contains("##[")).collect();
+    assert!(commands.len() == 2 && commands.iter().all(|line| line.starts_with("::error file=fx/")), "{commands:?}");
+
+    let junit = sandbox.text("junit.xml");
+    let junit = roxmltree::Document::parse(&junit).unwrap();
+    let failure = junit.descendants().find(|node| node.has_tag_name("failure")).unwrap();
+    assert_eq!(failure.parent().unwrap().attribute("name").unwrap(), format!("fx/{}.toml", name.replace('\n', " ")));
+    assert_eq!(junit.descendants().filter(|node| node.has_tag_name("error")).count(), 1);
+    sandbox.run("render fx --gallery");
+    assert!(["report/index.html", "out/index.html"].iter().all(|page| sandbox.text(page).contains("&lt;b&gt;&amp;") && !sandbox.text(page).contains("<b>")));
+}
+
+#[test]
+fn a_report_shows_the_old_image_even_after_an_update() {
+    use base64::Engine;
+    let sandbox = project("");
+    sandbox.succeed("test fx/a.toml --update --background red --report report");
+    let old = base64::prelude::BASE64_STANDARD.encode(effect(&dim(0)).frame(1).unwrap().to_png());
+    assert!(sandbox.text("report/index.html").contains(&format!("alt=\"expected\" src=\"data:image/png;base64,{old}\"")));
+}
+
+#[test]
+fn diff_compares_images_animations_and_folders_of_frames() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.toml", dim(0)).write("b.toml", dim(5));
+    for arguments in ["a.toml -o a.apng", "a.toml -o a.gif", "b.toml -o b.webp", "a.toml -o frames/%d.png", "a.toml -o one.png --frame 0", "a.toml -o big.png --frame 0 --scale 2"] {
+        sandbox.succeed(&format!("render {arguments}"));
+    }
+    for (arguments, code, words) in [
+        ("a.apng a.gif", 0, "they match"),
+        ("a.apng frames", 0, "they match"),
+        ("a.apng b.webp", 1, "frame 4 differs, in 4 of 200 pixels and by up to 5 levels"),
+        ("a.apng b.webp --tolerance 5", 0, ""),
+        ("a.apng one.png", 1, "there are 10 frames and 1"),
+        ("one.png big.png", 1, "the sizes are 20x10 and 40x20"),
+        ("one.png a.toml", 2, "cannot read a.toml"),
+    ] {
+        sandbox.run(&format!("diff {arguments}")).expect(code, words);
+    }
+}
+
+#[test]
+fn the_library_checks_a_golden_in_one_call() {
+    let sandbox = project("");
+    let (preset, golden) = (sandbox.path("fx/a.toml"), sandbox.path(GOLDEN));
+    fizgig::golden::assert_matches(&preset, &golden);
+    sandbox.write("fx/a.toml", dim(1));
+    let panic = std::panic::catch_unwind(|| fizgig::golden::assert_matches(&preset, &golden)).unwrap_err();
+    assert!(panic.downcast_ref::<String>().unwrap().contains("frame 4 differs"));
+}
