@@ -2,7 +2,10 @@
 
 use std::borrow::Cow;
 
-use super::{Batch, DrawList, Form, Items, Sprite, grading, product};
+use crate::math::simd::{channelwise, splat, vectorized};
+use crate::math::vectors::Vectors;
+use super::sprites::Wanted;
+use super::{Batch, DrawList, Form, Items, grading, product};
 use crate::math::Time;
 use crate::scene::{Art, Figure};
 use crate::sim::Sim;
@@ -28,16 +31,19 @@ impl<'s> DrawList<'s> {
             };
             let (pose, (tint, grade)) = (instance.pose(time), grading(sim, layer, instance, time));
             let opacity = figure.opacity.at(seconds).clamp(0.0, 1.0) as f32;
-            let sprite = Sprite {
-                center: pose.point(corner + size / 2.0) * scene.scale,
-                half: size / 2.0 * pose.scale * scene.scale,
-                axis: pose.axis,
-                color: product(&[color, tint, [opacity; 4], instance.inherited_color(time)]),
-                form: 0,
-                cutoff: 0.0,
-            };
-            let first = self.sprites.len();
-            self.add_sprite(sprite, &forms[0], aliased);
+            let (color, first) = (product(&[color, tint, [opacity; 4], instance.inherited_color(time)]), self.sprites.len());
+            vectorized!(simd => {
+                let wanted = Wanted {
+                    present: 1,
+                    center: Vectors::splat(simd, pose.point(corner + size / 2.0) * scene.scale),
+                    size: Vectors::splat(simd, size * pose.scale * scene.scale),
+                    axis: Vectors::splat(simd, pose.axis),
+                    color: channelwise!(c => splat(simd, color[c])),
+                    cells: [0; _],
+                    cutoff: splat(simd, 0.0),
+                };
+                self.add_sprites(&wanted, &forms, aliased);
+            });
             let items = Items::Sprites(first..self.sprites.len());
             self.batches.push(Batch { blend: layer.blend, grade, aliased, forms, items });
         }

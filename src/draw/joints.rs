@@ -132,7 +132,7 @@ impl DrawList<'_> {
             if joint == Joint::Snap && rib.corners().into_iter().any(is_behind) {
                 let (new, old) = (rib.corners(), self.ribs[self.ribs.len() - 1].corners());
                 let [left, right] = [0, 1].map(|side| if is_behind(new[side]) { old[side] } else { new[side] });
-                let width = rib.edges[1] - rib.edges[0];
+                let width = rib.width();
                 if left.distance(right).min(width) > 1e-3 {
                     rib.across = (right - left) / width;
                     rib.center = left - rib.across * rib.edges[0];

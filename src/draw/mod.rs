@@ -3,6 +3,7 @@
 mod figures;
 mod joints;
 mod particles;
+mod sprites;
 mod track;
 mod trails;
 
@@ -13,6 +14,7 @@ use glam::Vec2;
 
 pub use crate::preset::layer::{Blend, BlendMode, Factor, Factors};
 pub use crate::scene::{Form, Level, Paint, Texture};
+pub use sprites::Sprite;
 
 use crate::Result;
 use crate::math::{Ramp, Time};
@@ -21,6 +23,8 @@ use crate::sim::{Instance, Sim};
 
 #[derive(Default)]
 pub struct DrawList<'s> {
+    /// Of the picture.
+    size: Vec2,
     /// In drawing order.
     pub batches: Vec<Batch<'s>>,
     pub sprites: Vec<Sprite>,
@@ -59,18 +63,11 @@ pub struct Grade {
     pub offset: [f32; 4],
 }
 
+/// The first and last columns and rows of pixels that something can change.
 #[derive(Clone, Copy)]
-pub struct Sprite {
-    pub center: Vec2,
-    /// Half the width and height. Negative mirrors it.
-    pub half: Vec2,
-    /// The unit vector along its width.
-    pub axis: Vec2,
-    /// Premultiplied.
-    pub color: [f32; 4],
-    /// An index into the batch's forms.
-    pub form: u32,
-    pub cutoff: f32,
+pub struct Bounds {
+    pub first: [u16; 2],
+    pub last: [u16; 2],
 }
 
 /// What the strips of one trail share.
@@ -117,6 +114,10 @@ pub struct Rib {
 }
 
 impl Rib {
+    pub fn width(&self) -> f32 {
+        self.edges[1] - self.edges[0]
+    }
+
     pub fn corners(&self) -> [Vec2; 2] {
         self.edges.map(|edge| self.center + self.across * edge)
     }
@@ -129,7 +130,7 @@ impl<'s> DrawList<'s> {
         self.sprites.clear();
         self.strips.clear();
         self.ribs.clear();
-        self.particles = 0;
+        (self.particles, self.size) = (0, sim.scene.size.map(|side| side as f32).into());
         for (index, layer) in sim.scene.layers.iter().enumerate() {
             match &layer.content {
                 Content::Nothing => {}
@@ -139,24 +140,6 @@ impl<'s> DrawList<'s> {
             }
         }
         Ok(())
-    }
-
-    #[inline(always)]
-    fn add_sprite(&mut self, mut sprite: Sprite, form: &Form, aliased: bool) {
-        let size = sprite.half.abs() * 2.0;
-        let drawn = if aliased { (size + 0.5).floor() } else { size.max(Vec2::splat(2.0 * form.least_half_size())) };
-        if aliased {
-            let upright = if sprite.axis.y.abs() > sprite.axis.x.abs() { Vec2::new(drawn.y, drawn.x) } else { drawn };
-            sprite.center = (sprite.center - upright / 2.0 + 0.5).floor() + upright / 2.0;
-        } else {
-            let faintness = size.element_product() / drawn.element_product();
-            sprite.color = sprite.color.map(|channel| channel * faintness);
-        }
-        sprite.half = (drawn / 2.0).copysign(sprite.half);
-        // Adding them up finds an overflow in any.
-        if drawn.element_product() > 0.0 && (sprite.center + drawn + sprite.axis).element_sum().is_finite() {
-            self.sprites.push(sprite);
-        }
     }
 }
 

@@ -3,9 +3,10 @@
 use fearless_simd::prelude::*;
 use glam::Vec2;
 
-use super::{Batch, DrawList, Items, Sprite, grading};
+use super::sprites::Wanted;
+use super::{Batch, DrawList, Items, grading};
 use crate::math::Time;
-use crate::math::simd::{Colors, LANES, channelwise, lanewise, load, saturate, set_bits, splat, vectorized};
+use crate::math::simd::{Colors, LANES, channelwise, lanewise, load, saturate, splat, vectorized};
 use crate::math::vectors::Vectors;
 use crate::preset::particles::Front;
 use crate::scene::{Emitter, Host, Look};
@@ -64,21 +65,9 @@ impl<'s> DrawList<'s> {
         let degrees = view.angle + look.rotation.at_lanes(ids, life) + look.spin.at_lanes(ids, life) * view.age;
         let axis = if degrees.simd_eq(0.0).all_true() { Vectors::splat(simd, Vec2::X) } else { Vectors::unit(degrees) };
         let cutoff = if let Some(cutoff) = &look.cutoff { cutoff.at_lanes(ids, life) } else { splat(simd, 0.0) };
-        let color = colors(look, pack, view, tint);
-
-        let (center, half) = ((center * splat(simd, scale)).store(), (size * splat(simd, scale / 2.0)).store());
-        let (axis, cutoff, color) = (axis.store(), cutoff.to_array(), channelwise!(c => color[c].to_array()));
-        for lane in set_bits(view.alive).map(|lane| lane % LANES) {
-            let sprite = Sprite {
-                center: center.get(lane),
-                half: half.get(lane),
-                axis: axis.get(lane),
-                color: channelwise!(c => color[c][lane]),
-                form: cells[lane] as u32,
-                cutoff: cutoff[lane],
-            };
-            self.add_sprite(sprite, &look.skin.forms[cells[lane]], aliased);
-        }
+        let (color, scale) = (colors(look, pack, view, tint), splat(simd, scale));
+        let wanted = Wanted { present: view.alive, center: center * scale, size: size * scale, axis, color, cells, cutoff };
+        self.add_sprites(&wanted, &look.skin.forms, aliased);
     }
 }
 

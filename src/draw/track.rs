@@ -18,6 +18,8 @@ pub struct Point {
     pub position: Vec2,
     /// 0 at the head, and 1 a lifetime ago.
     pub life: f32,
+    /// The line may turn sharply here, so it must not be thinned out.
+    pub is_corner: bool,
     time: Time,
 }
 
@@ -25,7 +27,7 @@ impl Point {
     /// The point at `life` on the straight line to `other`.
     pub fn towards(&self, other: &Self, life: f32) -> Self {
         let position = self.position.lerp(other.position, (life - self.life) / (other.life - self.life));
-        Self { position, life, time: self.time }
+        Self { position, life, is_corner: false, time: self.time }
     }
 }
 
@@ -96,7 +98,12 @@ impl<'a> Track<'a> {
             Some((route, pose)) => pose.point(route.at(self.share(time)).0),
             None => self.instance.position(time),
         };
-        Point { position: position * self.scale, life: (self.now - time).age() / self.trail.lifetime.age(), time }
+        Point {
+            position: position * self.scale,
+            life: (self.now - time).age() / self.trail.lifetime.age(),
+            is_corner: false,
+            time,
+        }
     }
 
     fn corners(&self, from: Time, to: Time) -> Vec<Time> {
@@ -130,8 +137,9 @@ impl<'a> Track<'a> {
         points.push(self.point(to));
         if matches!(self.trail.joint, Joint::Smooth | Joint::Miter) {
             for corner in self.corners(from, to) {
-                if let Err(place) = points.binary_search_by_key(&corner, |point| point.time) {
-                    points.insert(place, self.point(corner));
+                match points.binary_search_by_key(&corner, |point| point.time) {
+                    Ok(place) => points[place].is_corner = true,
+                    Err(place) => points.insert(place, Point { is_corner: true, ..self.point(corner) }),
                 }
             }
         }
@@ -169,6 +177,7 @@ impl<'a> Track<'a> {
                     Some(_) => Point {
                         position: catmull_rom([index.saturating_sub(1), index, index + 1, index + 2].map(place), share),
                         life: pair[0].life + (pair[1].life - pair[0].life) * share,
+                        is_corner: false,
                         time: pair[0].time,
                     },
                 }));

@@ -91,10 +91,12 @@ fn measure(
     for (index, point) in points.iter().enumerate().filter(|(_, point)| point.position.is_finite()) {
         let is_near = |node: &Node| node.position.distance_squared(point.position) < least_step * least_step;
         if nodes.last().is_some_and(is_near) {
-            if index < head {
+            if index < head && !(point.is_corner && nodes.len() > 1) {
                 continue;
             }
-            nodes.truncate((nodes.len() - 1).max(1));
+            while nodes.len() > 1 && nodes.last().is_some_and(is_near) {
+                nodes.pop();
+            }
         }
         let taper =
             if trail.taper == 1.0 { 1.0 } else { libm::powf(trail.taper, point.life * trail.segments as f32).min(1e6) };

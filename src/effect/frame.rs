@@ -112,9 +112,10 @@ impl Frame {
         let blank = vec![[0; 4]; if other.is_none() { self.width as usize } else { 0 }];
         let changed = (0..self.height).filter_map(|y| {
             let (new, old) = (self.row(y), other.map_or(&blank[..], |other| other.row(y)));
-            let (left, right) = (differing_chunks(new, old).next()?, differing_chunks(new, old).next_back()?);
-            let differs = |&x: &usize| new[x] != old[x];
-            let (left, right) = ((left..).find(differs)?, (right..new.len().min(right + CHUNK)).rfind(differs)?);
+            let left = Some(common_length(new, old)).filter(|&left| left < new.len())?;
+            let chunks = new.as_rchunks::<CHUNK>().1.iter().rev().zip(old.as_rchunks::<CHUNK>().1.iter().rev());
+            let right = (0..new.len() - CHUNK * chunks.take_while(|(new, old)| are_same(new, old)).count())
+                .rfind(|&x| new[x] != old[x])?;
             Some(Rect { x: left as u32, y, width: (right + 1 - left) as u32, height: 1 })
         });
         changed.reduce(Rect::union)
@@ -122,12 +123,18 @@ impl Frame {
 }
 
 /// Pixels that are compared at once.
-const CHUNK: usize = 32;
+const CHUNK: usize = 16;
 
-/// Where each chunk starts that differs between two rows.
-fn differing_chunks<'a>(a: &'a [[u8; 4]], b: &'a [[u8; 4]]) -> impl DoubleEndedIterator<Item = usize> + 'a {
-    let chunks = a.chunks(CHUNK).zip(b.chunks(CHUNK)).enumerate();
-    chunks.filter(|(_, (a, b))| a.as_flattened() != b.as_flattened()).map(|(index, _)| index * CHUNK)
+#[inline(always)]
+fn are_same(a: &[[u8; 4]; CHUNK], b: &[[u8; 4]; CHUNK]) -> bool {
+    a.iter().zip(b).fold(0, |differences, (a, b)| differences | (u32::from_ne_bytes(*a) ^ u32::from_ne_bytes(*b))) == 0
+}
+
+/// How many pixels two rows have in common at their start.
+#[inline]
+pub fn common_length(a: &[[u8; 4]], b: &[[u8; 4]]) -> usize {
+    let skipped = CHUNK * a.as_chunks().0.iter().zip(b.as_chunks().0).take_while(|(a, b)| are_same(a, b)).count();
+    skipped + a[skipped..].iter().zip(&b[skipped..]).take_while(|(a, b)| a == b).count()
 }
 
 impl std::fmt::Debug for Frame {

@@ -13,7 +13,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 pub(crate) use clip::Clip;
 pub use frame::Frame;
-pub(crate) use frame::Rect;
+pub(crate) use frame::{Rect, common_length};
 pub use options::Options;
 pub use origin::{has_preset_extension, is_preset};
 

@@ -15,6 +15,6 @@ pub use dither::bayer;
 pub use ease::Ease;
 pub use keys::{Key, Keys, Mix};
 pub use pose::Pose;
-pub use ramp::Ramp;
+pub use ramp::{Ramp, Stretch};
 pub use series::{Drag, heading, turns, unit};
 pub use time::{Grid, Time};

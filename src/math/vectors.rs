@@ -90,6 +90,17 @@ impl<S: Simd> Vectors<S> {
         self * (1.0 / self.length().max(1e-12))
     }
 
+    #[inline(always)]
+    pub fn abs(self) -> Self {
+        Self { x: self.x.abs(), y: self.y.abs() }
+    }
+
+    /// To the nearest whole numbers, with halves going up.
+    #[inline(always)]
+    pub fn rounded(self) -> Self {
+        Self { x: (self.x + 0.5).floor(), y: (self.y + 0.5).floor() }
+    }
+
     /// Shortened where they are longer than `length`.
     #[inline(always)]
     pub fn at_most(self, length: Lanes<S>) -> Self {

@@ -49,14 +49,10 @@ pub struct ByteBand<'a> {
 impl Band for ByteBand<'_> {
     #[inline(always)]
     fn put<S: Simd>(&mut self, x: usize, y: usize, colors: Colors<S>) {
-        let (block, columns) = (self.alpha.export(colors), (self.width - x).min(4));
-        for (row, pixels) in block.chunks_exact(4).enumerate() {
-            let start = (y + row) * self.width + x;
-            match self.pixels.get_mut(start..start + columns) {
-                Some(target) if columns == 4 => target[..4].copy_from_slice(pixels),
-                Some(target) => target.copy_from_slice(&pixels[..columns]),
-                None => {}
-            }
+        let (bytes, rest) = (self.alpha.export(colors), &mut self.pixels[y * self.width..][x..self.width]);
+        match rest.first_chunk_mut() {
+            Some(whole) => *whole = bytes,
+            None => rest.copy_from_slice(&bytes[..rest.len()]),
         }
     }
 }

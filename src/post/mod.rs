@@ -14,6 +14,7 @@ pub use planes::Planes;
 
 use crate::math::simd::{Colors, LANES, channelwise, saturate, vectorized};
 use crate::preset::PostStep;
+use crate::raster::Band;
 use palette::Palette;
 
 /// Rows that one task takes on.
@@ -67,12 +68,9 @@ pub fn finish(
     let rows = pixels.par_chunks_mut(picture.width).zip(picture.rows_mut());
     rows.enumerate().with_min_len(ROWS_PER_TASK).for_each(|(y, (pixels, row))| {
         apply(&waiting, row, y);
-        vectorized!(simd => for (x, pixels) in (0..).step_by(LANES).zip(pixels.chunks_mut(LANES)) {
-            let bytes = alpha.export(planes::colors(simd, row, x));
-            match <&mut [_; LANES]>::try_from(&mut *pixels) {
-                Ok(whole) => *whole = bytes,
-                Err(_) => pixels.copy_from_slice(&bytes[..pixels.len()]),
-            }
+        let mut band = ByteBand { width: pixels.len(), pixels, alpha };
+        vectorized!(simd => for x in (0..band.width).step_by(LANES) {
+            band.put(x, 0, planes::colors(simd, row, x));
         });
     });
 }

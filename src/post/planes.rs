@@ -54,14 +54,10 @@ struct PlanesBand<'a> {
 impl Band for PlanesBand<'_> {
     #[inline(always)]
     fn put<S: Simd>(&mut self, x: usize, y: usize, colors: Colors<S>) {
-        let block = channelwise!(c => (colors[c] * self.weight).to_array());
-        for row in 0..4 {
-            for (channel, values) in block.iter().enumerate() {
-                let start = ((y + row) * 4 + channel) * self.stride + x;
-                let Some(target) = self.values.get_mut(start..start + 4) else { return };
-                let old: [f32; 4] = if self.fresh { [0.0; 4] } else { channelwise!(i => target[i]) };
-                target.copy_from_slice(&channelwise!(i => old[i] + values[4 * row + i]));
-            }
+        for (channel, values) in colors.into_iter().enumerate() {
+            let (target, values) =
+                (&mut self.values[(y * 4 + channel) * self.stride + x..][..LANES], values * self.weight);
+            if self.fresh { values } else { values + Lanes::from_slice(values.simd, target) }.store_slice(target);
         }
     }
 }

@@ -1,90 +1,127 @@
-//! Which sprites and quads touch each tile.
+//! Which sprites and quads touch each band of the picture, and then each tile of a band.
+//!
+//! Sorting in two rounds keeps the second in cache, and lets every core take part in it.
+
+use std::ops::Range;
 
 use glam::Vec2;
 
-use super::ribbon::Quad;
-use super::sprite;
-use super::tile::{BLOCK_SIDE, Span, TILE_HEIGHT, TILE_WIDTH};
-use crate::draw::{DrawList, Items};
+use super::fragments::Span;
+use super::quad::Quad;
+use super::tile::{BLOCK_SIDE, TILE_HEIGHT, TILE_WIDTH};
+use crate::draw::{Bounds, DrawList, Items, Sprite};
 use crate::error::within_limit;
 use crate::{Result, limits};
 
-const TILE_BLOCKS: [u32; 2] = [(TILE_WIDTH / BLOCK_SIDE) as u32, (TILE_HEIGHT / BLOCK_SIDE) as u32];
+const TILE: [u16; 2] = [TILE_WIDTH as u16, TILE_HEIGHT as u16];
+/// Anything counts as at least this many pixels in each band, for the memory that it takes there.
+const LEAST_PIXELS: u64 = 256;
 
+/// Something to draw.
 #[derive(Clone, Copy)]
 pub struct Entry {
     pub batch: u32,
-    /// The index of a sprite, or of a quad's first rib.
+    /// The index of a sprite in its band, or of a quad's first rib.
     pub item: u32,
-    pub blocks: Span,
+    pub bounds: Bounds,
+}
+
+impl Bounds {
+    /// The blocks that it covers in the tile whose first pixel is `corner`.
+    #[inline(always)]
+    pub(super) fn span(&self, corner: [u16; 2]) -> Span {
+        let block = |pixel: [u16; 2]| [0, 1].map(|axis| usize::from(pixel[axis].saturating_sub(corner[axis]).min(TILE[axis] - 1)) / BLOCK_SIDE);
+        Span { first: block(self.first), last: block(self.last) }
+    }
+
+    /// The tiles that it touches along one axis.
+    #[inline(always)]
+    fn tiles(&self, axis: usize) -> Range<usize> {
+        usize::from(self.first[axis] / TILE[axis])..usize::from(self.last[axis] / TILE[axis]) + 1
+    }
+
+    #[inline(always)]
+    fn cost(&self) -> u64 {
+        let [width, height] = [0, 1].map(|axis| u64::from(self.last[axis] - self.first[axis]) + 1);
+        (width * height).max(LEAST_PIXELS * self.tiles(1).len() as u64)
+    }
+}
+
+/// What touches one band, in drawing order.
+#[derive(Default)]
+pub struct Share {
+    /// Each batch that has anything here, and how many sprites and quads there are by its end.
+    batches: Vec<(u32, [usize; 2])>,
+    /// Copies, because picking them out of the whole list would miss the cache for each.
+    pub sprites: Vec<Sprite>,
+    quads: Vec<(u32, Bounds)>,
 }
 
 #[derive(Default)]
 pub struct Bins {
     pub size: [usize; 2],
-    columns: usize,
-    /// For each tile, in drawing order.
-    entries: Vec<Vec<Entry>>,
-    /// Blocks covered, counted once for each thing that covers them.
-    covered: u64,
+    pub bands: Vec<Share>,
 }
 
 impl Bins {
     pub fn fill(&mut self, list: &DrawList, size: [usize; 2]) -> Result<()> {
-        (self.size, self.columns, self.covered) = (size, size[0].div_ceil(TILE_WIDTH), 0);
-        self.entries.resize_with(self.columns * size[1].div_ceil(TILE_HEIGHT), Vec::new);
-        self.entries.iter_mut().for_each(Vec::clear);
+        self.size = size;
+        self.bands.resize_with(size[1].div_ceil(TILE_HEIGHT), Share::default);
+        self.bands.iter_mut().for_each(Share::clear);
+        let (mut pixels, size) = (0, Vec2::from(size.map(|side| side as f32)));
+        let mut count = |bounds: &Bounds| {
+            pixels += bounds.cost();
+            within_limit(pixels, limits::PIXELS_DRAWN, || "the pixels drawn in one frame".into())
+        };
         for (index, batch) in (0..).zip(&list.batches) {
             match &batch.items {
                 Items::Sprites(sprites) => {
-                    for (item, sprite) in sprites.clone().zip(&list.sprites[sprites.clone()]) {
-                        self.add(index, item, sprite::bounds(sprite, batch))?;
+                    for sprite in &list.sprites[sprites.clone()] {
+                        count(&sprite.bounds)?;
+                        self.bands[sprite.bounds.tiles(1)].iter_mut().for_each(|band| band.sprites.push(*sprite));
                     }
                 }
-                Items::Strips(strips, ribbon) => {
+                Items::Strips(strips, style) => {
                     for strip in &list.strips[strips.clone()] {
                         for rib in strip.ribs.start..strip.ribs.end - 1 {
-                            self.add(index, rib, Quad::new(&list.ribs, strip, rib, ribbon).bounds())?;
+                            let Some(bounds) = Quad::new(&list.ribs, strip, rib, style, Vec2::ZERO).bounds(size) else { continue };
+                            count(&bounds)?;
+                            self.bands[bounds.tiles(1)].iter_mut().for_each(|band| band.quads.push((rib as u32, bounds)));
                         }
                     }
                 }
             }
+            self.bands.iter_mut().for_each(|band| band.end_batch(index));
         }
         Ok(())
     }
+}
 
-    pub fn row(&self, row: usize) -> impl Iterator<Item = &[Entry]> {
-        self.entries[row * self.columns..][..self.columns].iter().map(Vec::as_slice)
+impl Share {
+    fn clear(&mut self) {
+        self.batches.clear();
+        self.sprites.clear();
+        self.quads.clear();
     }
 
-    /// Enters something that can change only pixels whose centres lie between `low` and `high`.
-    #[inline(always)]
-    fn add(&mut self, batch: u32, item: usize, [low, high]: [Vec2; 2]) -> Result<()> {
-        let limit = Vec2::new(self.size[0] as i32 as f32, self.size[1] as i32 as f32) - 1.0;
-        let (low, high) = (low + 0.5, high - 0.5);
-        if !(high.cmpge(Vec2::ZERO) & low.cmplt(limit + 1.0)).all() {
-            return Ok(());
+    fn end_batch(&mut self, batch: u32) {
+        let ends = [self.sprites.len(), self.quads.len()];
+        if ends != self.batches.last().map_or([0; 2], |(_, ends)| *ends) {
+            self.batches.push((batch, ends));
         }
-        let block =
-            |pixel: Vec2| pixel.max(Vec2::ZERO).min(limit).to_array().map(|at| at as i32 as u32 / BLOCK_SIDE as u32);
-        let (first, last) = (block(low), block(high.max(low)));
-        self.covered += u64::from((last[0] - first[0] + 1) * (last[1] - first[1] + 1));
-        let pixels = self.covered * (BLOCK_SIDE * BLOCK_SIDE) as u64;
-        within_limit(pixels, limits::PIXELS_DRAWN, || "the pixels drawn in one frame".into())?;
-        for row in first[1] / TILE_BLOCKS[1]..last[1] / TILE_BLOCKS[1] + 1 {
-            for column in first[0] / TILE_BLOCKS[0]..last[0] / TILE_BLOCKS[0] + 1 {
-                let corner = [column * TILE_BLOCKS[0], row * TILE_BLOCKS[1]];
-                let blocks = Span {
-                    first: [0, 1].map(|axis| first[axis].saturating_sub(corner[axis]) as u8),
-                    last: [0, 1].map(|axis| (last[axis] - corner[axis]).min(TILE_BLOCKS[axis] - 1) as u8),
-                };
-                self.entries[row as usize * self.columns + column as usize].push(Entry {
-                    batch,
-                    item: item as u32,
-                    blocks,
-                });
-            }
+    }
+
+    /// Sorts it into the `tiles` of a band that is `width` wide.
+    pub fn spread(&self, width: usize, tiles: &mut Vec<Vec<Entry>>) {
+        tiles.resize_with(width.div_ceil(TILE_WIDTH), Vec::new);
+        tiles.iter_mut().for_each(Vec::clear);
+        let mut starts = [0; 2];
+        for &(batch, ends) in &self.batches {
+            let sprites = (starts[0]..ends[0]).map(|item| (item as u32, self.sprites[item].bounds));
+            sprites.chain(self.quads[starts[1]..ends[1]].iter().copied()).for_each(|(item, bounds)| {
+                tiles[bounds.tiles(0)].iter_mut().for_each(|tile| tile.push(Entry { batch, item, bounds }));
+            });
+            starts = ends;
         }
-        Ok(())
     }
 }

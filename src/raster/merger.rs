@@ -2,63 +2,67 @@
 
 use fearless_simd::prelude::*;
 
+use super::fragments::{CHUNK, Chunk, Shaded};
 use super::mixer::Mixer;
 use super::tile::{BLOCKS, Block, Tile};
-use crate::math::simd::{Colors, LANES, Lanes, channelwise, load, set_bits, splat};
+use crate::math::simd::{LANES, channelwise, load, splat, vectorized};
 
-/// Pixels of a strip that are not yet blended.
-pub struct Pending<S: Simd> {
-    pub source: Colors<S>,
-    pub coverage: Lanes<S>,
-    pub turned: Lanes<S>,
-}
+/// A line has to turn more than half way round to cross itself.
+const CROSSING: f32 = 0.505;
 
 /// Holds a strip's pixels back, so that those which several of its quads cover blend once.
 #[derive(Default)]
 pub struct Merger {
-    /// For each block: the source, coverage and turns.
+    /// For each block that is `used`: the source, the coverage and the turns made.
     held: Vec<(Block, [f32; LANES], [f32; LANES])>,
-    /// A bit for each block that holds something.
-    used: [u64; BLOCKS.div_ceil(64)],
+    is_used: Vec<bool>,
+    used: Vec<u32>,
 }
 
 impl Merger {
-    /// A line has to turn more than half way round to cross itself.
-    const CROSSING: f32 = 0.505;
-
-    #[inline(always)]
-    pub fn add<S: Simd>(&mut self, mut new: Pending<S>, mixer: &Mixer, tile: &mut Tile, block: usize) {
-        let (simd, bit) = (new.coverage.simd, 1 << (block % 64));
+    /// Keeps the stronger of each pixel and the one held. Where the strip crosses itself, the one held is blended.
+    pub fn add(
+        &mut self,
+        chunk: Chunk,
+        shaded: &mut Shaded,
+        turns: &[[f32; LANES]; CHUNK],
+        mixer: &Mixer,
+        tile: &mut Tile,
+    ) {
         self.held.resize(BLOCKS, Default::default());
-        let (source, coverage, turned) = &mut self.held[block];
-        if self.used[block / 64] & bit != 0 {
-            let old = Pending { source: source.load(simd), coverage: load(simd, coverage), turned: load(simd, turned) };
-            let (covers, zero) = (new.coverage.simd_gt(0.0), splat(simd, 0.0));
-            let crosses = covers & (new.turned - old.turned).abs().simd_gt(Self::CROSSING);
-            if crosses.any_true() {
-                mixer.blend(
-                    channelwise!(c => crosses.select(old.source[c], zero)),
-                    crosses.select(old.coverage, zero),
-                    tile,
-                    block,
-                );
+        self.is_used.resize(BLOCKS, false);
+        let mut has_crossed = false;
+        vectorized!(simd => for (slot, fragment) in chunk.iter() {
+            let ((source, coverage, turned), zero) = (&mut self.held[fragment.block()], splat(simd, 0.0));
+            if !std::mem::replace(&mut self.is_used[fragment.block()], true) {
+                self.used.push(fragment.block() as u32);
+                (*source, *coverage, *turned) = (shaded.sources[slot], shaded.coverage[slot], turns[slot]);
+                shaded.set(slot, [zero; 4], zero);
+                continue;
             }
-            let wins = crosses | (covers & new.source[3].simd_ge(old.source[3]));
-            new.source = channelwise!(c => wins.select(new.source[c], old.source[c]));
-            (new.coverage, new.turned) = (wins.select(new.coverage, old.coverage), wins.select(new.turned, old.turned));
+            let (old, old_coverage, old_turns) = (source.load(simd), load(simd, coverage), load(simd, turned));
+            let (new, new_coverage, new_turns) = (shaded.sources[slot].load(simd), load(simd, &shaded.coverage[slot]), load(simd, &turns[slot]));
+            let crosses = new_coverage.simd_gt(0.0) & (new_turns - old_turns).abs().simd_gt(CROSSING);
+            let wins = crosses | (new_coverage.simd_gt(0.0) & new[3].simd_ge(old[3]));
+            source.store(channelwise!(c => wins.select(new[c], old[c])));
+            (*coverage, *turned) = (wins.select(new_coverage, old_coverage).to_array(), wins.select(new_turns, old_turns).to_array());
+            shaded.set(slot, channelwise!(c => crosses.select(old[c], zero)), crosses.select(old_coverage, zero));
+            has_crossed |= crosses.any_true();
+        });
+        if has_crossed {
+            mixer.blend(chunk, shaded, tile);
         }
-        source.store(new.source);
-        (*coverage, *turned) = (new.coverage.to_array(), new.turned.to_array());
-        self.used[block / 64] |= bit;
     }
 
-    #[inline(always)]
-    pub fn flush<S: Simd>(&mut self, simd: S, mixer: &Mixer, tile: &mut Tile) {
-        for (word, used) in self.used.iter_mut().enumerate() {
-            for bit in set_bits(std::mem::take(used)) {
-                let (source, coverage, _) = &self.held[word * 64 + bit];
-                mixer.blend(source.load(simd), load(simd, coverage), tile, word * 64 + bit);
+    /// Blends all that is held. `shaded` is working space.
+    pub fn flush(&mut self, shaded: &mut Shaded, mixer: &Mixer, tile: &mut Tile) {
+        for chunk in self.used.chunks(CHUNK).map(Chunk) {
+            for (slot, fragment) in chunk.iter() {
+                (shaded.sources[slot], shaded.coverage[slot], _) = self.held[fragment.block()];
+                self.is_used[fragment.block()] = false;
             }
+            mixer.blend(chunk, shaded, tile);
         }
+        self.used.clear();
     }
 }

@@ -3,9 +3,10 @@
 use fearless_simd::prelude::*;
 
 use super::Backdrop;
+use super::fragments::{Chunk, Shaded};
 use super::tile::Tile;
 use crate::draw::{Blend, BlendMode, Factor, Factors, Grade};
-use crate::math::simd::{Colors, Lanes, channelwise, saturate, splat};
+use crate::math::simd::{Colors, Lanes, channelwise, load, saturate, splat, vectorized};
 
 pub struct Mixer<'a> {
     pub blend: Blend,
@@ -14,46 +15,49 @@ pub struct Mixer<'a> {
 }
 
 impl Mixer<'_> {
-    /// The pixels to blend, from a texture, a colour and how much of each pixel lies within the outline.
-    #[inline(always)]
-    pub fn source<S: Simd>(&self, texels: Colors<S>, color: Colors<S>, coverage: Lanes<S>) -> Colors<S> {
-        let Some(Grade { tint, offset }) = &self.grade else {
-            return channelwise!(c => texels[c] * coverage * color[c]);
-        };
-        let source = channelwise!(c => texels[c] * color[c]);
-        let (straighten, alpha) = (1.0 / source[3].max(1e-12), saturate(source[3] * tint[3] + offset[3]) * coverage);
-        channelwise!(c => if c == 3 { alpha } else { saturate(source[c] * straighten * tint[c] + offset[c]) * alpha })
+    pub fn grade(&self, chunk: Chunk, shaded: &mut Shaded) {
+        let Some(Grade { tint, offset }) = &self.grade else { return };
+        vectorized!(simd => for (slot, _) in chunk.iter() {
+            let (source, coverage) = (shaded.sources[slot].load(simd), load(simd, &shaded.coverage[slot]));
+            let alpha = (source[3] * tint[3] + coverage * offset[3]).max(0.0).min(coverage);
+            let straighten = 1.0 / source[3].max(1e-12);
+            let graded = channelwise!(c => saturate(source[c] * straighten * tint[c] + offset[c]) * alpha);
+            shaded.sources[slot].store([graded[0], graded[1], graded[2], alpha]);
+        });
     }
 
-    /// Only factors need the `coverage`, since they can change a pixel even where the source is transparent.
-    #[inline(always)]
-    pub fn blend<S: Simd>(&self, source: Colors<S>, coverage: Lanes<S>, tile: &mut Tile, block: usize) {
-        let simd = source[3].simd;
-        let (under, clear) = (tile.blocks[block].load(simd), 1.0 - source[3]);
-        macro_rules! color_only {
-            ($c:ident => $value:expr) => {
-                for $c in 0..3 {
-                    tile.blocks[block].0[$c] = $value.to_array();
-                }
-            };
-        }
-        match self.blend {
-            Blend::Mode(BlendMode::Normal) => {
-                tile.blocks[block].store(channelwise!(c => flushed(source[c] + under[c] * clear)))
+    pub fn blend(&self, chunk: Chunk, shaded: &Shaded, tile: &mut Tile) {
+        vectorized!(simd => {
+            // Gives the first `$channels` of each fragment's block a new value, with the choice of formula outside the loop.
+            macro_rules! each {
+                ($channels:literal, |$slot:pat_param, $block:pat_param, $source:ident, $under:ident| $blended:expr) => {
+                    for (slot, fragment) in chunk.iter() {
+                        let ($source, $under) = (shaded.sources[slot].load(simd), tile.blocks[fragment.block()].load(simd));
+                        let ($slot, $block) = (slot, fragment.block());
+                        let blended = $blended;
+                        for channel in 0..$channels {
+                            tile.blocks[fragment.block()].0[channel] = blended[channel].to_array();
+                        }
+                    }
+                };
             }
-            Blend::Mode(BlendMode::Add) => color_only!(c => (under[c] + source[c]).min(1.0)),
-            Blend::Mode(BlendMode::Screen) => color_only!(c => (source[c] + under[c] - source[c] * under[c])),
-            Blend::Mode(BlendMode::Subtract) => color_only!(c => (under[c] - source[c]).max(0.0)),
-            Blend::Mode(BlendMode::Multiply) => color_only!(c => flushed(under[c] * (source[c] + clear))),
-            Blend::Mode(BlendMode::Erase) => {
-                let behind = tile.behind(simd, block, self.backdrop);
-                tile.blocks[block].store(channelwise!(c => flushed(behind[c] * source[3] + under[c] * clear)));
+            match self.blend {
+                Blend::Mode(BlendMode::Normal) => each!(4, |_, _, s, d| channelwise!(c => flushed(s[c] + d[c] * (1.0 - s[3])))),
+                Blend::Mode(BlendMode::Add) => each!(3, |_, _, s, d| channelwise!(c => (d[c] + s[c]).min(1.0))),
+                Blend::Mode(BlendMode::Screen) => each!(3, |_, _, s, d| channelwise!(c => s[c] + d[c] - s[c] * d[c])),
+                Blend::Mode(BlendMode::Subtract) => each!(3, |_, _, s, d| channelwise!(c => (d[c] - s[c]).max(0.0))),
+                Blend::Mode(BlendMode::Multiply) => each!(3, |_, _, s, d| channelwise!(c => flushed(d[c] * (s[c] + (1.0 - s[3]))))),
+                Blend::Mode(BlendMode::Erase) => each!(4, |_, block, s, d| {
+                    let behind = tile.behind(simd, block, self.backdrop);
+                    channelwise!(c => flushed(behind[c] * s[3] + d[c] * (1.0 - s[3])))
+                }),
+                Blend::Factors(factors) => each!(4, |slot, _, s, d| weighted(factors, s, load(simd, &shaded.coverage[slot]), d)),
             }
-            Blend::Factors(factors) => tile.blocks[block].store(weighted(factors, source, coverage, under)),
-        }
+        });
     }
 }
 
+/// Factors need the `coverage`, since they can change a pixel even where the source is transparent.
 #[inline(always)]
 fn weighted<S: Simd>(factors: Factors, source: Colors<S>, coverage: Lanes<S>, under: Colors<S>) -> Colors<S> {
     let uncover = 1.0 / coverage.max(1e-6);

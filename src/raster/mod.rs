@@ -1,8 +1,13 @@
 //! The fifth stage: a draw list to pixels, one small tile at a time.
+//!
+//! In a tile, a first pass lists the fragments: the blocks that each sprite or quad touches. Short passes then
+//! shade and blend sixteen fragments at a time. One long pass would leave the CPU waiting on its own results.
 
 mod bins;
+mod fragments;
 mod merger;
 mod mixer;
+mod quad;
 mod ribbon;
 mod sampler;
 mod sprite;
@@ -16,14 +21,15 @@ pub use tile::TILE_HEIGHT;
 
 use crate::draw::{DrawList, Items, Paint};
 use crate::math::simd::{Colors, vectorized};
-use bins::Entry;
+use fragments::{Fragments, Shaded};
 use merger::Merger;
 use mixer::Mixer;
+use sampler::Samples;
 use tile::{TILE_WIDTH, Tile};
 
 /// A band of the picture, [`TILE_HEIGHT`] rows high, that finished pixels are written to.
 pub trait Band: Send {
-    /// Takes the square of 4 by 4 premultiplied pixels at `x` and `y`. Part of it may lie outside the picture.
+    /// Takes the 16 pixels from `x` in row `y`, premultiplied. Some may lie beyond the end of the row.
     fn put<S: Simd>(&mut self, x: usize, y: usize, colors: Colors<S>);
 }
 
@@ -34,42 +40,39 @@ pub struct Backdrop<'a> {
     pub scale: f32,
 }
 
-/// Draws `list`, which `bins` were filled from.
-pub fn draw<B: Band>(list: &DrawList, bins: &Bins, backdrop: &Backdrop, bands: impl IndexedParallelIterator<Item = B>) {
-    bands.enumerate().for_each(|(row, mut band)| {
-        let (mut tile, mut merger) = (Tile::new(), Merger::default());
-        for (column, entries) in bins.row(row).enumerate() {
-            tile.move_to(column * TILE_WIDTH, row * TILE_HEIGHT);
-            if !entries.is_empty() {
-                vectorized!(simd => tile.clear(simd, backdrop));
-            }
-            for run in entries.chunk_by(|a, b| a.batch == b.batch) {
-                draw_run(list, run, backdrop, &mut tile, &mut merger);
-            }
-            vectorized!(simd => tile.write(simd, entries.is_empty().then_some(backdrop), bins.size, &mut band));
-        }
-    });
+/// A tile, and the memory that its passes hand their results on in.
+#[derive(Default)]
+struct Canvas {
+    tile: Tile,
+    fragments: Fragments,
+    samples: Samples,
+    shaded: Shaded,
+    merger: Merger,
 }
 
-/// Draws entries that are all of one batch.
-fn draw_run(list: &DrawList, run: &[Entry], backdrop: &Backdrop, tile: &mut Tile, merger: &mut Merger) {
-    let batch = &list.batches[run[0].batch as usize];
-    let mixer = Mixer { blend: batch.blend, grade: batch.grade, backdrop };
-    match &batch.items {
-        Items::Sprites(_) => vectorized!(simd => for entry in run {
-            sprite::draw(simd, &list.sprites[entry.item as usize], batch, entry.blocks, &mixer, tile);
-        }),
-        Items::Strips(strips, ribbon) => vectorized!(simd => {
-            let mut rest = run;
-            for strip in &list.strips[strips.clone()] {
-                let quads;
-                (quads, rest) = rest.split_at(rest.partition_point(|entry| (entry.item as usize) < strip.ribs.end));
-                for entry in quads {
-                    let quad = ribbon::Quad::new(&list.ribs, strip, entry.item as usize, ribbon);
-                    ribbon::draw(simd, &quad, batch, entry.blocks, &mixer, tile, merger);
-                }
-                merger.flush(simd, &mixer, tile);
+/// Draws `list`, which `bins` were filled from.
+pub fn draw<B: Band>(list: &DrawList, bins: &Bins, backdrop: &Backdrop, bands: impl IndexedParallelIterator<Item = B>) {
+    let start = || (Box::<Canvas>::default(), Vec::new(), Vec::new(), Vec::new());
+    // Tasks of several bands each are worth their working memory.
+    bands.enumerate().with_min_len(2).for_each_init(start, |(canvas, tiles, sprites, quads), (row, mut band)| {
+        bins.bands[row].spread(bins.size[0], tiles);
+        for (column, entries) in tiles.iter().enumerate() {
+            canvas.tile.move_to(column * TILE_WIDTH, row * TILE_HEIGHT);
+            if !entries.is_empty() {
+                vectorized!(simd => canvas.tile.clear(simd, backdrop));
             }
-        }),
-    }
+            for run in entries.chunk_by(|a, b| a.batch == b.batch) {
+                let batch = &list.batches[run[0].batch as usize];
+                let mixer = Mixer { blend: batch.blend, grade: batch.grade, backdrop };
+                match &batch.items {
+                    Items::Sprites(_) => sprite::draw(&bins.bands[row].sprites, run, batch, &mixer, canvas, sprites),
+                    Items::Strips(strips, style) => {
+                        let pen = ribbon::Pen { ribs: &list.ribs, batch, style, mixer: &mixer };
+                        pen.draw(&list.strips[strips.clone()], run, canvas, quads);
+                    }
+                }
+            }
+            vectorized!(simd => canvas.tile.write(simd, entries.is_empty().then_some(backdrop), bins.size, &mut band));
+        }
+    });
 }

@@ -1,20 +1,30 @@
-//! Bilinear samples of a texture.
+//! Bilinear samples of a texture, in two passes: aim, and take.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{i16x32, i32x16, u32x16};
+use fearless_simd::{i16x32, i32x16, u32x4, u32x16};
 use glam::Vec2;
 
+use super::fragments::CHUNK;
 use crate::draw::{Level, Texture};
-use crate::math::simd::{Colors, LANES, Lanes, channelwise, saturate, splat};
+use crate::math::simd::{Colors, LANES, Lanes, channelwise, saturate};
+use crate::math::vectors::Vectors;
 
-/// The weight of a whole texel. Two weights fit in a lane, so one instruction mixes two neighbours.
-const WHOLE: i32 = 1 << 14;
+/// A texel is divided into `1 << BITS` parts each way. Two weights then fit in a lane, and one instruction mixes them.
+const BITS: u32 = 7;
+const PARTS: i32 = 1 << BITS;
+/// Turns a sample into 0..1. Callers fold it into a factor that they need anyway.
+pub const PER_SAMPLE: f32 = 1.0 / (255 * PARTS * PARTS) as f32;
 
+#[derive(Clone, Copy)]
 pub struct Sampler<'a> {
     level: &'a Level,
+    /// From −1..1 to parts of texels: a factor, a shift that also rounds, and the last texel.
+    scale: Vec2,
+    shift: Vec2,
+    last: Vec2,
+    width: i32,
     /// How much faster than linearly one texel gives way to the next.
     sharpness: Option<Vec2>,
-    nearest: bool,
 }
 
 impl<'a> Sampler<'a> {
@@ -22,55 +32,80 @@ impl<'a> Sampler<'a> {
     #[inline(always)]
     pub fn new(texture: &'a Texture, size: Vec2, nearest: bool) -> Self {
         let level = texture.level(if nearest { texture.bitmap.size() } else { size });
-        Self { level, sharpness: texture.crisp.then(|| (size / level.size).max(Vec2::ONE)), nearest }
+        let sharpness =
+            if nearest { Some(Vec2::splat(1e12)) } else { texture.crisp.then(|| (size / level.size).max(Vec2::ONE)) };
+        let (scale, last) = (level.size * (PARTS / 2) as f32, (level.size - 1.0) * PARTS as f32);
+        // The nearest texel to a point on a border is the later one.
+        let rounding = if sharpness.is_none() { 0.5 } else { f32::from(nearest) * 0.1 };
+        Self { level, scale, shift: last / 2.0 + rounding, last, width: level.size.x as i32, sharpness }
     }
 
-    /// The premultiplied colours at `x` and `y`, which run from −1 to 1.
-    #[inline(always)]
-    pub fn at<S: Simd>(&self, x: Lanes<S>, y: Lanes<S>) -> Colors<S> {
-        let (simd, Level { size, colors, alphas }) = (x.simd, self.level);
-        let ((column, mut across), (row, mut down)) = (split(x, size.x), split(y, size.y));
-        if self.nearest {
-            (across, down) = ((across + 0.501).floor(), (down + 0.501).floor());
-        } else if let Some(sharpness) = self.sharpness {
-            (across, down) = (saturate((across - 0.5) * sharpness.x + 0.5), saturate((down - 0.5) * sharpness.y + 0.5));
-        }
-        let right: i32x16<S> = (across * WHOLE as f32).to_int();
-        let weights = ((right << 16) | (i32x16::splat(simd, WHOLE) - right)).bitcast();
-        let indices = (row * size.x as i32 + column).to_array();
+    /// Whether all samples at and beyond the texture's edge are transparent.
+    pub fn has_clear_rim(&self) -> bool {
+        self.level.has_clear_rim
+    }
 
-        if let Some(last) = alphas.len().checked_sub(1) {
-            let mut squares = [0; LANES];
-            for (square, index) in squares.iter_mut().zip(indices) {
-                *square = alphas[last.min(index as u32 as usize)];
-            }
-            return [mix(u32x16::load_array(simd, squares), weights, down); 4];
-        }
-        let mut texels = [[0; 4]; LANES];
-        for (texel, index) in texels.iter_mut().zip(indices) {
-            *texel = colors[index as u32 as usize];
-        }
-        let quarters = channelwise!(quarter => u32x16::from_slice(simd, texels[4 * quarter..][..4].as_flattened()));
-        let (first, second) = (quarters[0].deinterleave(quarters[1]), quarters[2].deinterleave(quarters[3]));
-        let ((red, blue), (green, alpha)) = (first.0.deinterleave(second.0), first.1.deinterleave(second.1));
-        channelwise!(c => mix([red, green, blue, alpha][c], weights, down))
+    /// Coordinates on one axis, in parts of texels from the centre of the first.
+    #[inline(always)]
+    fn parts<S: Simd>(&self, coordinate: Lanes<S>, axis: usize) -> i32x16<S> {
+        let parts = (coordinate * self.scale[axis] + self.shift[axis]).max(0.0).min(self.last[axis]);
+        let Some(sharpness) = self.sharpness else { return parts.to_int() };
+        let texels = parts * (1.0 / PARTS as f32);
+        ((texels.floor() + saturate((texels - texels.floor() - 0.5) * sharpness[axis] + 0.5)) * PARTS as f32 + 0.5)
+            .to_int()
     }
 }
 
-/// The texel at or before a coordinate, and the share of the way to the next.
-#[inline(always)]
-fn split<S: Simd>(coordinate: Lanes<S>, texels: f32) -> (i32x16<S>, Lanes<S>) {
-    let place =
-        (coordinate * (texels / 2.0) + (texels / 2.0 - 0.5)).max_precise(splat(coordinate.simd, 0.0)).min(texels - 1.0);
-    let whole = place.floor();
-    (whole.to_int(), place - whole)
+/// The samples of a chunk of fragments.
+#[derive(Default)]
+#[repr(C, align(64))]
+pub struct Samples {
+    indices: [[i32; LANES]; CHUNK],
+    /// For the upper two texels and the lower two.
+    weights: [[[i16; 2 * LANES]; 2]; CHUNK],
+}
+
+impl Samples {
+    /// `places` run from −1 to 1.
+    #[inline(always)]
+    pub fn aim<S: Simd>(&mut self, slot: usize, sampler: &Sampler, places: Vectors<S>) {
+        let (x, y) = (sampler.parts(places.x, 0), sampler.parts(places.y, 1));
+        let (right, below) = (x & (PARTS - 1), y & (PARTS - 1));
+        let across: i16x32<S> = ((right << 16) - right + PARTS).bitcast();
+        let lower = across * ((below << 16) | below).bitcast::<i16x32<S>>();
+        self.weights[slot] = [((across << BITS) - lower).to_array(), lower.to_array()];
+        self.indices[slot] = ((y >> BITS) * sampler.width + (x >> BITS)).to_array();
+    }
+
+    /// Premultiplied, in units of [`PER_SAMPLE`].
+    #[inline(always)]
+    pub fn take<S: Simd>(&self, simd: S, slot: usize, sampler: &Sampler) -> Colors<S> {
+        let [upper, lower] = &self.weights[slot];
+        let weights = [i16x32::load_array_ref(simd, upper), i16x32::load_array_ref(simd, lower)];
+        let (colors, alphas, indices) = (&sampler.level.colors[..], &sampler.level.alphas[..], &self.indices[slot]);
+        // The lengths are powers of two, so a mask spares a check on each index.
+        let Some(mask) = colors.len().checked_sub(1) else {
+            let mask = alphas.len().checked_sub(1).expect("a texture has texels");
+            let mut squares = [0; LANES];
+            for (square, &index) in squares.iter_mut().zip(indices) {
+                *square = alphas[index as u32 as usize & mask];
+            }
+            return [weighed(u32x16::load_array(simd, squares), weights); 4];
+        };
+        let quarters = channelwise!(quarter => {
+            let texels = channelwise!(texel => u32x4::load_array_ref(simd, &colors[indices[4 * quarter + texel] as u32 as usize & mask]));
+            texels[0].combine(texels[1]).combine(texels[2].combine(texels[3]))
+        });
+        let (first, second) = (quarters[0].deinterleave(quarters[1]), quarters[2].deinterleave(quarters[3]));
+        let ((red, blue), (green, alpha)) = (first.0.deinterleave(second.0), first.1.deinterleave(second.1));
+        channelwise!(c => weighed([red, green, blue, alpha][c], weights))
+    }
 }
 
 /// Mixes the four bytes of each lane: a texel, the one below, the one to the right, and the one below that.
 #[inline(always)]
-fn mix<S: Simd>(squares: u32x16<S>, weights: i16x32<S>, down: Lanes<S>) -> Lanes<S> {
-    let top: Lanes<S> = (squares & 0x00FF_00FF).bitcast::<i16x32<S>>().pairwise_dot_product(weights).to_float();
-    let bottom: Lanes<S> =
-        ((squares >> 8) & 0x00FF_00FF).bitcast::<i16x32<S>>().pairwise_dot_product(weights).to_float();
-    (top + (bottom - top) * down) * (1.0 / (255 * WHOLE) as f32)
+fn weighed<S: Simd>(squares: u32x16<S>, [upper, lower]: [i16x32<S>; 2]) -> Lanes<S> {
+    let (top, bottom): (i16x32<S>, i16x32<S>) =
+        ((squares & 0x00FF_00FF).bitcast(), ((squares >> 8) & 0x00FF_00FF).bitcast());
+    (top.pairwise_dot_product(upper) + bottom.pairwise_dot_product(lower)).to_float()
 }

@@ -31,17 +31,6 @@ pub enum Form {
     Image(Arc<Texture>),
 }
 
-impl Form {
-    /// Anything smaller could slip between pixel centres, so it is drawn at this size and fainter.
-    pub fn least_half_size(&self) -> f32 {
-        match self {
-            Self::Glow => 1.5,
-            Self::Disc { .. } => 0.8,
-            _ => 0.5,
-        }
-    }
-}
-
 /// What a texture is wanted for.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Use {

@@ -29,10 +29,11 @@ pub struct Texture {
 pub struct Level {
     pub size: Vec2,
     /// For each texel, each channel of it and its neighbours right, below and diagonal, a byte apiece.
-    /// Empty if the texture is white.
+    /// Padded to a power of two, and empty if the texture is white.
     pub colors: Vec<[u32; 4]>,
     /// Alpha alone, if the texture is white.
     pub alphas: Vec<u32>,
+    pub has_clear_rim: bool,
 }
 
 impl Texture {
@@ -94,19 +95,24 @@ fn reach(bitmap: &Bitmap) -> f32 {
 
 impl Level {
     fn new(bitmap: &Bitmap, white: bool) -> Self {
-        let mut level = Self { size: bitmap.size(), colors: Vec::new(), alphas: Vec::new() };
         let last = bitmap.width as usize - 1;
-        for (row, below) in bitmap.rows().zip(bitmap.rows().skip(1).chain(bitmap.rows().next_back())) {
+        let ends = bitmap.rows().next().into_iter().chain(bitmap.rows().next_back()).flatten();
+        let has_clear_rim = bitmap.rows().flat_map(|row| [&row[0], &row[last]]).chain(ends).all(|texel| texel[3] == 0);
+        // Zeros that are never touched take no memory.
+        let padded = |is_used: bool| usize::from(is_used) * bitmap.texels.len().next_power_of_two();
+        let (mut colors, mut alphas) = (vec![[0; 4]; padded(!white)], vec![0; padded(white)]);
+        let rows = bitmap.rows().zip(bitmap.rows().skip(1).chain(bitmap.rows().next_back()));
+        for (start, (row, below)) in (0..).step_by(last + 1).zip(rows) {
             let square = |x: usize, c: usize| {
                 let right = last.min(x + 1);
                 u32::from_le_bytes([row[x][c], below[x][c], row[right][c], below[right][c]])
             };
             if white {
-                level.alphas.extend((0..=last).map(|x| square(x, 3)));
+                (0..=last).for_each(|x| alphas[start + x] = square(x, 3));
             } else {
-                level.colors.extend((0..=last).map(|x| [0, 1, 2, 3].map(|c| square(x, c))));
+                (0..=last).for_each(|x| colors[start + x] = [0, 1, 2, 3].map(|c| square(x, c)));
             }
         }
-        level
+        Self { size: bitmap.size(), colors, alphas, has_clear_rim }
     }
 }

@@ -4,7 +4,11 @@ use crate::support::*;
 
 fn project() -> Sandbox {
     let sandbox = Sandbox::new();
-    sandbox.write("fx/a/fire.toml", sparks(1)).write("fx/b/fire.toml", sparks(2)).write("fx/v1.2.toml", sparks(3)).write("fx/Cargo.toml", "[package]");
+    sandbox
+        .write("fx/a/fire.toml", sparks(1))
+        .write("fx/b/fire.toml", sparks(2))
+        .write("fx/v1.2.toml", sparks(3))
+        .write("fx/Cargo.toml", "[package]");
     sandbox
 }
 
@@ -34,12 +38,20 @@ fn collisions_and_empty_folders_are_refused_up_front() {
 fn a_rerun_renders_only_what_changed() {
     let sandbox = project();
     let texture = |color: &str| at(0.0, &format!("size = [2, 2], background = '{color}'"), &[]).to_png();
-    sandbox.write("fx/t.png", texture("red")).write("fx/v1.2.toml", preset("size = [9, 9], frames = 2", &["type = 'sprite', texture = 't.png'"]));
-    let rerun = |arguments: &str, summary: &str| drop(sandbox.run(&format!("render fx {arguments}")).expect(0, &format!("{summary} in ")));
+    sandbox
+        .write("fx/t.png", texture("red"))
+        .write("fx/v1.2.toml", preset("size = [9, 9], frames = 2", &["type = 'sprite', texture = 't.png'"]));
+    let rerun = |arguments: &str, summary: &str| {
+        drop(sandbox.run(&format!("render fx {arguments}")).expect(0, &format!("{summary} in ")))
+    };
     rerun("", "3 rendered");
     sandbox.write("fx/a/fire.toml", sparks(1));
     rerun("", "3 up to date");
-    for (file, content) in [("fx/a/fire.toml", sparks(9).into_bytes()), ("fx/t.png", texture("blue")), ("out/b/fire.gif", b"damaged".to_vec())] {
+    for (file, content) in [
+        ("fx/a/fire.toml", sparks(9).into_bytes()),
+        ("fx/t.png", texture("blue")),
+        ("out/b/fire.gif", b"damaged".to_vec()),
+    ] {
         sandbox.write(file, content);
         rerun("", "1 rendered, 2 up to date");
     }
@@ -50,17 +62,26 @@ fn a_rerun_renders_only_what_changed() {
 #[test]
 fn json_gives_outputs_time_and_peak_particles() {
     let result = &project().succeed("render fx --json").json()["presets"][1];
-    assert_eq!([&result["preset"], &result["outputs"][0]].map(|path| path.as_str().unwrap().replace('\\', "/")), ["fx/b/fire.toml", "out/b/fire.gif"]);
+    assert_eq!(
+        [&result["preset"], &result["outputs"][0]].map(|path| path.as_str().unwrap().replace('\\', "/")),
+        ["fx/b/fire.toml", "out/b/fire.gif"]
+    );
     assert!(result["peak_particles"] == 60 && result["seconds"].as_f64().unwrap() > 0.0, "{result}");
 }
 
 #[test]
 fn shards_that_run_at_once_share_a_folder_with_nothing_lost_or_doubled() {
     let sandbox = project();
-    let runs = std::thread::scope(|scope| [1, 2, 3, 4].map(|shard| scope.spawn({
-        let sandbox = &sandbox;
-        move || sandbox.succeed(&format!("render fx --shard {shard}/4 --gallery"))
-    })).map(|thread| thread.join().unwrap()));
+    let runs = std::thread::scope(|scope| {
+        [1, 2, 3, 4]
+            .map(|shard| {
+                scope.spawn({
+                    let sandbox = &sandbox;
+                    move || sandbox.succeed(&format!("render fx --shard {shard}/4 --gallery"))
+                })
+            })
+            .map(|thread| thread.join().unwrap())
+    });
     assert_eq!(runs.map(|run| run.out.matches(".gif").count()), [1, 1, 1, 0]);
     assert_eq!(sandbox.files("out"), [OUTPUTS[0], OUTPUTS[1], "index.html", OUTPUTS[2]]);
     assert_eq!(sandbox.text("out/index.html").matches("<img").count(), 3);
@@ -69,7 +90,12 @@ fn shards_that_run_at_once_share_a_folder_with_nothing_lost_or_doubled() {
 #[test]
 fn the_ranges_of_an_effect_join_up_to_the_whole() {
     let sandbox = Sandbox::new();
-    let raw = |range: &str| sandbox.write("a.toml", everything("fps = 10")).succeed(&format!("render a.toml --frames 60 --range {range} --format raw -o -")).bytes;
+    let raw = |range: &str| {
+        sandbox
+            .write("a.toml", everything("fps = 10"))
+            .succeed(&format!("render a.toml --frames 60 --range {range} --format raw -o -"))
+            .bytes
+    };
     assert!([raw("..7"), raw("7..48"), raw("48..")].concat() == raw(".."));
 }
 

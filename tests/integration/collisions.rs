@@ -9,10 +9,15 @@ const HIDDEN: &str = "name = 'wall', opacity = 0";
 
 #[test]
 fn a_fast_particle_does_not_pass_through_a_thin_wall() {
-    let walls = ["type = 'shape', rect = [1, 200]", "type = 'shape', path = 'M 0 -99 V 99', stroke = { width = 1 }", "type = 'sprite', texture = { pixels = \"#\\n#\" }"];
+    let walls = [
+        "type = 'shape', rect = [1, 200]",
+        "type = 'shape', path = 'M 0 -99 V 99', stroke = { width = 1 }",
+        "type = 'sprite', texture = { pixels = \"#\\n#\" }",
+    ];
     for wall in walls {
         let wall = format!("{wall}, {HIDDEN}, position = [150.5, 100]");
-        let bullet = dot("position = [20, 100.3], speed = 5000, direction = 0, collide = { with = ['wall'], bounce = 0.01 }");
+        let bullet =
+            dot("position = [20, 100.3], speed = 5000, direction = 0, collide = { with = ['wall'], bounce = 0.01 }");
         // It arrives after 0.026 s, and comes back at 50 px/s.
         assert_spots(&at(1.0, CANVAS, &[&wall, &bullet]), &[[150.0 - 50.0 * 0.974, 100.3]], 0.05);
     }
@@ -21,7 +26,9 @@ fn a_fast_particle_does_not_pass_through_a_thin_wall() {
 #[test]
 fn a_bounce_keeps_its_share_of_speed_and_friction_takes_its_own() {
     let floor = format!("type = 'shape', {HIDDEN}, rect = [400, 20], position = [100, 160]");
-    let ball = dot("position = [20, 50], speed = 40, direction = 0, gravity = [0, 200], collide = { with = ['wall'], bounce = 0.5, friction = 0.25 }");
+    let ball = dot(
+        "position = [20, 50], speed = 40, direction = 0, gravity = [0, 200], collide = { with = ['wall'], bounce = 0.5, friction = 0.25 }",
+    );
     // It lands after 1 s at 200 px/s, and is at the top of its bounce half a second later.
     assert_spots(&at(1.5, CANVAS, &[&floor, &ball]), &[[75.0, 125.0]], 0.1);
 }
@@ -37,7 +44,9 @@ fn a_circle_reflects_about_its_normal() {
 fn a_particle_at_rest_neither_sinks_nor_jitters() {
     for (angle, gravity) in [(0, 900), (0, 60), (10, 500)] {
         let floor = format!("type = 'shape', {HIDDEN}, rect = [400, 20], position = [100, 160], angle = {angle}");
-        let ball = dot(&format!("position = [100, 140], gravity = [0, {gravity}], collide = {{ with = ['wall'], friction = 0.6 }}"));
+        let ball = dot(&format!(
+            "position = [100, 140], gravity = [0, {gravity}], collide = {{ with = ['wall'], friction = 0.6 }}"
+        ));
         let options = Options { frames: Some(400), range: Some(300..400), ..Default::default() };
         let all = frames(&effect_with(&preset(CANVAS, &[&floor, &ball]), &options));
         assert!(all.iter().all(|frame| *frame == all[0]), "{angle}°, gravity {gravity}");
@@ -48,7 +57,8 @@ fn a_particle_at_rest_neither_sinks_nor_jitters() {
 
 #[test]
 fn a_moving_wall_pushes() {
-    let bat = format!("type = 'shape', {HIDDEN}, rect = [10, 100], position = {{ keys = [[0, [15, 100]], [1, [75, 100]]] }}");
+    let bat =
+        format!("type = 'shape', {HIDDEN}, rect = [10, 100], position = {{ keys = [[0, [15, 100]], [1, [75, 100]]] }}");
     let ball = dot("position = [50, 100], collide = { with = ['wall'], bounce = 1 }");
     assert_spots(&at(1.0, CANVAS, &[&bat, &ball]), &[[110.0, 100.0]], 0.6);
 }
@@ -57,7 +67,11 @@ fn a_moving_wall_pushes() {
 fn bounces_are_the_same_at_any_frame_rate() {
     let floor = "type = 'shape', name = 'wall', path = 'M -90 0 Q 0 90 90 0 V 80 H -90 Z', position = [100, 110]";
     let balls = "type = 'particles', position = [90, 20], rate = 30, lifetime = 3, speed = [0, 90], gravity = [0, 600], size = 5, collide = { with = ['wall'], bounce = 0.7 }";
-    let halves = |fps: usize| frames(&effect(&preset(&format!("size = [200, 200], duration = 3, fps = {fps}"), &[floor, balls]))).into_iter().step_by(fps / 6);
+    let halves = |fps: usize| {
+        frames(&effect(&preset(&format!("size = [200, 200], duration = 3, fps = {fps}"), &[floor, balls])))
+            .into_iter()
+            .step_by(fps / 6)
+    };
     assert!(halves(12).eq(halves(30)) && halves(12).eq(halves(60)));
 }
 
@@ -65,8 +79,12 @@ fn bounces_are_the_same_at_any_frame_rate() {
 fn a_sprites_first_and_last_rows_and_columns_hit_and_those_beside_them_miss() {
     let wall = format!("type = 'sprite', {HIDDEN}, texture = {{ pixels = \"####\\n####\\n####\\n####\" }}");
     for (across, hits) in [(97.5, false), (98.5, true), (101.5, true), (102.5, false)] {
-        for (position, direction) in [([50.0, across], 0), ([150.0, across], 180), ([across, 50.0], 90), ([across, 150.0], 270)] {
-            let bullet = dot(&format!("position = {position:?}, direction = {direction}, speed = 100, collide = {{ with = ['wall'], die = true }}"));
+        for (position, direction) in
+            [([50.0, across], 0), ([150.0, across], 180), ([across, 50.0], 90), ([across, 150.0], 270)]
+        {
+            let bullet = dot(&format!(
+                "position = {position:?}, direction = {direction}, speed = 100, collide = {{ with = ['wall'], die = true }}"
+            ));
             assert_eq!(spots(&at(1.0, CANVAS, &[&wall, &bullet])).is_empty(), hits, "{position:?}");
         }
     }
@@ -74,17 +92,27 @@ fn a_sprites_first_and_last_rows_and_columns_hit_and_those_beside_them_miss() {
 
 #[test]
 fn erosion_opens_a_hole_that_later_particles_pass_through() {
-    let shield = "type = 'sprite', name = 'wall', size = 30, texture = { pixels = \"###\\n###\", palette = { '#' = 'blue' } }";
+    let shield =
+        "type = 'sprite', name = 'wall', size = 30, texture = { pixels = \"###\\n###\", palette = { '#' = 'blue' } }";
     let bombs = "type = 'particles', position = [100, 40], bursts = [{ count = 1, every = 0.2, times = 3 }], speed = 100, direction = 90, lifetime = 9, \
                  size = 2, texture = 'square', collide = { with = ['wall'], die = true, erode = 1 }";
     let [before, between, after] = [0.45, 0.6, 1.5].map(|seconds| at(seconds, CANVAS, &[shield, bombs]));
-    assert_eq!([&before, &between, &after].map(|frame| (total(frame, 2) - total(frame, 0)).round()), [600.0, 500.0, 400.0]);
+    assert_eq!(
+        [&before, &between, &after].map(|frame| (total(frame, 2) - total(frame, 0)).round()),
+        [600.0, 500.0, 400.0]
+    );
     assert_spots(&after, &[[100.0, 150.0]], 0.05);
 }
 
 #[test]
 fn a_collision_fires_its_layer_away_from_the_surface() {
     let floor = format!("type = 'shape', {HIDDEN}, rect = [400, 20], position = [100, 160]");
-    let drop = dot("position = [60, 100], speed = 100, direction = 90, collide = { with = ['wall'], die = true }, on_collide = 'splash'");
-    assert_spots(&at(1.0, CANVAS, &[&floor, &drop, &dot("name = 'splash', aim = 'outward', speed = 40")]), &[[60.0, 130.0]], 0.05);
+    let drop = dot(
+        "position = [60, 100], speed = 100, direction = 90, collide = { with = ['wall'], die = true }, on_collide = 'splash'",
+    );
+    assert_spots(
+        &at(1.0, CANVAS, &[&floor, &drop, &dot("name = 'splash', aim = 'outward', speed = 40")]),
+        &[[60.0, 130.0]],
+        0.05,
+    );
 }

@@ -7,7 +7,13 @@ use crate::support::*;
 const CLEAR: &str = "size = [8, 8], background = 'transparent'";
 
 fn square(color: &str, keys: &str) -> fizgig::Frame {
-    at(0.0, CLEAR, &[&format!("type = 'sprite', size = 8, texture = {{ pixels = \"#.\\n..\", palette = {{ '#' = '{color}' }} }}, {keys}")])
+    at(
+        0.0,
+        CLEAR,
+        &[&format!(
+            "type = 'sprite', size = 8, texture = {{ pixels = \"#.\\n..\", palette = {{ '#' = '{color}' }} }}, {keys}"
+        )],
+    )
 }
 
 #[test]
@@ -34,7 +40,9 @@ fn half_transparent_white_is_saved_straight() {
 fn the_colour_of_transparent_texels_never_bleeds_in() {
     let sandbox = Sandbox::new();
     let inside = |x: u32, y: u32| libm::hypot(f64::from(x) - 15.5, f64::from(y) - 15.5) < 12.0;
-    image::RgbaImage::from_fn(32, 32, |x, y| if inside(x, y) { RED } else { [0, 255, 0, 0] }.into()).save(sandbox.path("disc.png")).unwrap();
+    image::RgbaImage::from_fn(32, 32, |x, y| if inside(x, y) { RED } else { [0, 255, 0, 0] }.into())
+        .save(sandbox.path("disc.png"))
+        .unwrap();
     for size in [3.0, 11.0, 32.0, 77.7] {
         let layer = format!("type = 'sprite', texture = 'disc.png', size = {size}, angle = 17");
         sandbox.write("disc.toml", preset("size = [90, 90], background = 'transparent'", &[&layer]));
@@ -53,7 +61,9 @@ fn faint_light_adds_up_without_rounding() {
 
 #[test]
 fn paints_run_along_a_line_out_from_a_centre_and_round_it() {
-    let red_at = |paint: &str, x, y| at(0.0, &format!("size = [101, 101], background = {{ {paint}, stops = ['black', 'red'] }}"), &[]).pixel(x, y)[0];
+    let red_at = |paint: &str, x, y| {
+        at(0.0, &format!("size = [101, 101], background = {{ {paint}, stops = ['black', 'red'] }}"), &[]).pixel(x, y)[0]
+    };
     assert_eq!(red_at("linear = [[0.5, 0], [100.5, 0]]", 20, 7), 51);
     assert_eq!(red_at("radial = [50.5, 50.5], radius = 25", 53, 54), 51);
     assert_eq!(red_at("conic = [50.5, 50.5]", 50, 90), 64);
@@ -61,7 +71,10 @@ fn paints_run_along_a_line_out_from_a_centre_and_round_it() {
 
 #[test]
 fn fading_to_transparent_does_not_darken_and_oklab_is_even_in_lightness() {
-    let middle = |stops: &str| at(0.0, &format!("size = [1, 1], background = {{ linear = [[0, 0], [1, 0]], stops = {stops} }}"), &[]).pixel(0, 0);
+    let middle = |stops: &str| {
+        at(0.0, &format!("size = [1, 1], background = {{ linear = [[0, 0], [1, 0]], stops = {stops} }}"), &[])
+            .pixel(0, 0)
+    };
     assert_eq!(middle("['orange', 'transparent']"), [255, 165, 0, 128]);
     // Oklab's lightness 0.5 is 0.125 in linear light, which is 99 in sRGB.
     assert_eq!(middle("{ stops = ['black', 'white'], space = 'oklab' }"), [99, 99, 99, 255]);
@@ -70,8 +83,13 @@ fn fading_to_transparent_does_not_darken_and_oklab_is_even_in_lightness() {
 #[test]
 fn small_particles_keep_their_light_wherever_they_fall_between_pixels() {
     for (texture, area) in [("square", 1.0), ("circle", 0.785), ("glow", 0.262), ("diamond", 0.5)] {
-        for (size, step) in [0.7, 1.5, 3.0].into_iter().flat_map(|size| (0..5).map(move |step| (size, f64::from(step) / 5.0))) {
-            let layer = format!("type = 'particles', bursts = [{{ count = 1 }}], texture = '{texture}', size = {size}, position = [{0}, {0}]", 4.0 + step);
+        for (size, step) in
+            [0.7, 1.5, 3.0].into_iter().flat_map(|size| (0..5).map(move |step| (size, f64::from(step) / 5.0)))
+        {
+            let layer = format!(
+                "type = 'particles', bursts = [{{ count = 1 }}], texture = '{texture}', size = {size}, position = [{0}, {0}]",
+                4.0 + step
+            );
             let light = total(&at(0.0, "size = [9, 9]", &[&layer]), 0) / (area * size * size);
             assert!((0.85..1.15).contains(&light), "{texture} of size {size} at {step}: {light}");
         }

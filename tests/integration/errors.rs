@@ -50,7 +50,12 @@ fn work_beyond_a_limit_is_refused_by_that_limit() {
         (particles("rate = 1\nposition = { orbit = [0, 0], radius = 1, period = 0 }"), "limit"),
         (particles("bursts = [{ count = 1000000 }]\nsize = 64"), "pixels drawn in one frame"),
         (particles("bursts = [{ count = 4000000 }, { count = 4000000 }]"), "live particles"),
-        (particles("bursts = [{ count = 2000 }]\nlifetime = 3\nspeed = 9999\ntrail = { segments = 4096, joint = 'edge', lifetime = 0.1 }"), "trail quads"),
+        (
+            particles(
+                "bursts = [{ count = 2000 }]\nlifetime = 3\nspeed = 9999\ntrail = { segments = 4096, joint = 'edge', lifetime = 0.1 }",
+            ),
+            "trail quads",
+        ),
         ("canvas.size = [16000, 16000]".into(), "limit"),
         ("[[post]]\ntype = 'blur'\nradius = 1e5".into(), "limit"),
     ]);
@@ -59,10 +64,18 @@ fn work_beyond_a_limit_is_refused_by_that_limit() {
 #[test]
 fn check_shows_every_mistake_in_its_place() {
     let sandbox = Sandbox::new();
-    let run = sandbox.write("a.toml", particles("rate = 5\nlifetme = 2\nblend = 'ad'\ntexture = 'gone.png'")).run("check a.toml --json").expect(2, "");
+    let run = sandbox
+        .write("a.toml", particles("rate = 5\nlifetme = 2\nblend = 'ad'\ntexture = 'gone.png'"))
+        .run("check a.toml --json")
+        .expect(2, "");
     let first = "error: unknown key `lifetme`\n --> a.toml:8:1\n  |\n8 | lifetme = 2\n  | ^^^^^^^\n  |\n  = help: did you mean `lifetime`?";
     assert!(run.err.starts_with(first), "{}", run.err);
-    let lines: Vec<_> = run.json()["presets"][0]["error"]["mistakes"].as_array().unwrap().iter().map(|mistake| mistake["line"].clone()).collect();
+    let lines: Vec<_> = run.json()["presets"][0]["error"]["mistakes"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|mistake| mistake["line"].clone())
+        .collect();
     assert_eq!(lines, [8, 9, 10]);
 }
 
@@ -70,7 +83,10 @@ fn check_shows_every_mistake_in_its_place() {
 fn bad_options_and_outputs_are_refused_by_cause() {
     let sandbox = Sandbox::new();
     let texture = at(0.0, "size = [2, 2]", &[]).to_png();
-    sandbox.write("a.toml", sparks(0)).write("t.png", &texture).write("b.toml", preset("frames = 1", &["type = 'sprite', texture = 't.png'"]));
+    sandbox
+        .write("a.toml", sparks(0))
+        .write("t.png", &texture)
+        .write("b.toml", preset("frames = 1", &["type = 'sprite', texture = 't.png'"]));
     for (arguments, words) in [
         ("a.toml -o a.toml/x.gif", "is a file, not a folder"),
         ("a.toml -o x.jpg", "does not tell the format"),
@@ -86,7 +102,10 @@ fn bad_options_and_outputs_are_refused_by_cause() {
     ] {
         sandbox.run(&format!("render {arguments}")).expect(2, words);
     }
-    assert_eq!((sandbox.files(""), sandbox.read("t.png")), (vec!["a.toml".into(), "b.toml".into(), "t.png".into()], texture));
+    assert_eq!(
+        (sandbox.files(""), sandbox.read("t.png")),
+        (vec!["a.toml".into(), "b.toml".into(), "t.png".into()], texture)
+    );
 }
 
 #[cfg(unix)]
@@ -109,21 +128,38 @@ fn a_full_disk_a_closed_pipe_or_an_interrupt_leaves_no_partial_file() {
     use std::process::{Command, Stdio};
     let sandbox = Sandbox::new();
     sandbox.write("a.toml", sparks(0)).write("a.gif", "precious");
-    let assert_untouched = || assert_eq!((sandbox.files(""), sandbox.text("a.gif")), (vec!["a.gif".into(), "a.toml".into()], "precious".into()));
+    let assert_untouched = || {
+        assert_eq!(
+            (sandbox.files(""), sandbox.text("a.gif")),
+            (vec!["a.gif".into(), "a.toml".into()], "precious".into())
+        )
+    };
 
     // A limit on file size fails a write as a full disk does.
     let fizgig = sandbox.command("render a.toml --frames 900 -o a.gif");
     let mut limited = Command::new("sh");
-    limited.args(["-c", "trap '' XFSZ; ulimit -f 8; exec \"$@\"", "sh"]).arg(fizgig.get_program()).args(fizgig.get_args());
+    limited
+        .args(["-c", "trap '' XFSZ; ulimit -f 8; exec \"$@\"", "sh"])
+        .arg(fizgig.get_program())
+        .args(fizgig.get_args());
     Run::of(limited.current_dir(sandbox.path(""))).expect(2, "cannot write a.gif");
     assert_untouched();
 
-    let mut piped = sandbox.command("render a.toml --frames 9000 --format raw -o -").stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    let mut piped = sandbox
+        .command("render a.toml --frames 9000 --format raw -o -")
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
     drop(piped.stdout.take());
     assert_eq!(piped.wait().unwrap().code(), Some(2));
 
     for output in ["a.gif", "a.png"] {
-        let mut slow = sandbox.command(&format!("render a.toml --frames 900000 -o {output}")).stderr(Stdio::null()).spawn().unwrap();
+        let mut slow = sandbox
+            .command(&format!("render a.toml --frames 900000 -o {output}"))
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
         while sandbox.files("").len() < 4 {
             assert!(slow.try_wait().unwrap().is_none());
         }

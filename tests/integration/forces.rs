@@ -3,7 +3,11 @@
 use crate::support::*;
 
 fn assert_ends_at(seconds: f64, keys: &str, place: [f64; 2]) {
-    assert_spots(&at(seconds, "size = [300, 300], fps = 100", &[&dot(&format!("position = [100, 100], {keys}"))]), &[place], 0.1);
+    assert_spots(
+        &at(seconds, "size = [300, 300], fps = 100", &[&dot(&format!("position = [100, 100], {keys}"))]),
+        &[place],
+        0.1,
+    );
 }
 
 #[test]
@@ -28,13 +32,18 @@ fn tangential_acceleration_turns_clockwise() {
 
 #[test]
 fn an_orbit_turns_and_shrinks() {
-    assert_ends_at(1.0, "direction = 0, lifetime = 2, orbit = { speed = 90, radius = { from = 80, to = 0 } }", [100.0, 140.0]);
+    assert_ends_at(
+        1.0,
+        "direction = 0, lifetime = 2, orbit = { speed = 90, radius = { from = 80, to = 0 } }",
+        [100.0, 140.0],
+    );
 }
 
 #[test]
 fn an_attractor_pulls_and_absorbs() {
     assert_ends_at(1.0, "attractors = [{ position = [280, 100], strength = 100 }]", [150.0, 100.0]);
-    let layers = [&dot("position = [100, 100], attractors = [{ position = [200, 100], strength = 5000, absorb = 1 }]")[..]];
+    let layers =
+        [&dot("position = [100, 100], attractors = [{ position = [200, 100], strength = 5000, absorb = 1 }]")[..]];
     assert_spots(&at(0.5, "size = [300, 300]", &layers), &[], 0.0);
 }
 

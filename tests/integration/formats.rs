@@ -21,10 +21,19 @@ fn apng_and_webp_equal_the_raw_frames_and_keep_their_duration() {
 fn png_frames_are_numbered_unless_there_is_one() {
     let sandbox = Sandbox::new();
     sandbox.write("a.toml", sparks(0));
-    for arguments in ["out/a.png --frames 2", "out/b%03d.png --range 8..", "out/c.png --frame 9", "out/d.png --frames 1", "out/e.png --range 4..5"] {
+    for arguments in [
+        "out/a.png --frames 2",
+        "out/b%03d.png --range 8..",
+        "out/c.png --frame 9",
+        "out/d.png --frames 1",
+        "out/e.png --range 4..5",
+    ] {
         sandbox.succeed(&format!("render a.toml -o {arguments}"));
     }
-    assert_eq!(sandbox.files("out"), ["a_0000.png", "a_0001.png", "b008.png", "b009.png", "c.png", "d.png", "e_0004.png"]);
+    assert_eq!(
+        sandbox.files("out"),
+        ["a_0000.png", "a_0001.png", "b008.png", "b009.png", "c.png", "d.png", "e_0004.png"]
+    );
     assert_eq!(sandbox.image("out/c.png").into_raw(), frames(&effect(&sparks(0)))[9].bytes());
     assert_eq!(sandbox.image("out/c.png"), sandbox.image("out/b009.png"));
 }
@@ -33,7 +42,9 @@ fn png_frames_are_numbered_unless_there_is_one() {
 fn a_shorter_sequence_says_that_old_frames_remain() {
     let sandbox = Sandbox::new();
     assert!(!sandbox.write("a.toml", sparks(0)).succeed("render a.toml -o a.png").err.contains("old frames"));
-    sandbox.run("render a.toml -o a.png --frames 7").expect(0, "3 old frames of an earlier sequence remain, from a_0007.png to a_0009.png");
+    sandbox
+        .run("render a.toml -o a.png --frames 7")
+        .expect(0, "3 old frames of an earlier sequence remain, from a_0007.png to a_0009.png");
 }
 
 #[test]
@@ -49,7 +60,9 @@ fn crop_keeps_what_any_frame_touches() {
 fn a_contact_sheet_holds_evenly_spaced_frames() {
     let sandbox = Sandbox::new();
     let clock = "[[post]]\ntype = 'color'\noffset = { keys = [[0, 0], [25.5, [1, 0, 0]]] }";
-    sandbox.write("a.toml", preset("size = [200, 100], frames = 120, fps = 10", &[]) + clock).succeed("render a.toml --format contact");
+    sandbox
+        .write("a.toml", preset("size = [200, 100], frames = 120, fps = 10", &[]) + clock)
+        .succeed("render a.toml --format contact");
     let sheet = sandbox.image("out/a.png");
     let reds: Vec<_> = (0..12).map(|cell| sheet[(cell % 4 * 206 + 100, cell / 4 * 120 + 50)][0]).collect();
     assert_eq!(reds, (5..120).step_by(10).collect::<Vec<_>>());
@@ -58,6 +71,7 @@ fn a_contact_sheet_holds_evenly_spaced_frames() {
 #[test]
 fn video_without_ffmpeg_is_a_clear_error() {
     let sandbox = Sandbox::new();
-    Run::of(sandbox.write("a.toml", sparks(0)).command("render a.toml -o a.mp4").env("PATH", "")).expect(2, "need `ffmpeg` on the PATH");
+    Run::of(sandbox.write("a.toml", sparks(0)).command("render a.toml -o a.mp4").env("PATH", ""))
+        .expect(2, "need `ffmpeg` on the PATH");
     assert_eq!(sandbox.files(""), ["a.toml"]);
 }

@@ -27,31 +27,59 @@ fn at_quality(quality: u8) -> Export {
 }
 
 fn decibels(pairs: &[(Frame, RgbaImage)]) -> f64 {
-    let errors = || pairs.iter().flat_map(|(frame, image)| frame.bytes().iter().zip(image.iter())).map(|(a, b)| f64::from(a.abs_diff(*b)));
-    10.0 * libm::log10(255.0 * 255.0 * 0.75 * errors().count() as f64 / errors().map(|error| error * error).sum::<f64>())
+    let errors = || {
+        pairs
+            .iter()
+            .flat_map(|(frame, image)| frame.bytes().iter().zip(image.iter()))
+            .map(|(a, b)| f64::from(a.abs_diff(*b)))
+    };
+    10.0 * libm::log10(
+        255.0 * 255.0 * 0.75 * errors().count() as f64 / errors().map(|error| error * error).sum::<f64>(),
+    )
 }
 
 #[test]
 fn quality_trades_size_for_fidelity() {
     let preset = everything(&format!("fps = 20, {SKY}"));
-    let [low, usual, high] = [10, 80, 100].map(|quality| (gif(&preset, &at_quality(quality)).len(), decibels(&round_trip(&preset, &at_quality(quality)))));
+    let [low, usual, high] = [10, 80, 100].map(|quality| {
+        (gif(&preset, &at_quality(quality)).len(), decibels(&round_trip(&preset, &at_quality(quality))))
+    });
     assert!(low.0 < usual.0 && usual.0 < high.0 && low.1 < usual.1 && usual.1 > 34.0, "{low:?} {usual:?} {high:?}");
 }
 
 #[test]
 fn at_most_256_colours_are_lossless_even_if_some_appear_late() {
     // All 256 greys; and a few colours, with a red dot in one frame that the palette's survey passes over.
-    let greys = preset("size = [256, 9], frames = 3, background = { linear = [[0.5, 0], [255.5, 0]], stops = ['black', 'white'] }", &["type = 'shape', rect = [3, 3], delay = 0.02"]);
-    let late = ["type = 'particles', rate = 40, speed = 30, size = 3, texture = 'square', color = { pick = ['teal', 'gold', 'gray'] }", &dot("delay = 1.96, lifetime = 0.02, color = 'red'")];
-    for preset in [greys, preset("size = [40, 30], pixel_art = true", &late), preset("size = [40, 30], pixel_art = true, background = 'transparent'", &late)] {
-        assert!(round_trip(&preset, &Export::default()).iter().all(|(frame, image)| frame.bytes() == image.as_raw()), "{preset}");
+    let greys = preset(
+        "size = [256, 9], frames = 3, background = { linear = [[0.5, 0], [255.5, 0]], stops = ['black', 'white'] }",
+        &["type = 'shape', rect = [3, 3], delay = 0.02"],
+    );
+    let late = [
+        "type = 'particles', rate = 40, speed = 30, size = 3, texture = 'square', color = { pick = ['teal', 'gold', 'gray'] }",
+        &dot("delay = 1.96, lifetime = 0.02, color = 'red'"),
+    ];
+    for preset in [
+        greys,
+        preset("size = [40, 30], pixel_art = true", &late),
+        preset("size = [40, 30], pixel_art = true, background = 'transparent'", &late),
+    ] {
+        assert!(
+            round_trip(&preset, &Export::default()).iter().all(|(frame, image)| frame.bytes() == image.as_raw()),
+            "{preset}"
+        );
     }
 }
 
 #[test]
 fn a_colour_in_one_late_frame_is_still_right() {
     let fire = "type = 'particles', rate = 200, speed = [5, 40], size = 25, color = ['#fa4', '#a12', 'transparent']";
-    let pairs = round_trip(&preset("size = [90, 90]", &[fire, &dot("position = [6, 6], delay = 1.96, lifetime = 0.02, color = '#00e5a0'")]), &Export::default());
+    let pairs = round_trip(
+        &preset(
+            "size = [90, 90]",
+            &[fire, &dot("position = [6, 6], delay = 1.96, lifetime = 0.02, color = '#00e5a0'")],
+        ),
+        &Export::default(),
+    );
     assert_eq!([97, 98, 99].map(|index| pairs[index].1[(5, 5)].0), [BLACK, [0, 0xE5, 0xA0, 255], BLACK]);
 }
 
@@ -60,8 +88,14 @@ fn pixels_that_do_not_change_do_not_flicker() {
     for (background, quality) in [(SKY, 20), (SKY, 80), (SKY, 100), ("background = 'transparent'", 80)] {
         let pairs = round_trip(&everything(&format!("fps = 25, {background}")), &at_quality(quality));
         for (number, two) in pairs.windows(2).enumerate() {
-            let flickers = |&(x, y, pixel): &(u32, u32, [u8; 4])| pixel == two[1].0.pixel(x, y) && two[0].1[(x, y)] != two[1].1[(x, y)];
-            assert_eq!(places(&two[0].0).filter(flickers).count(), 0, "after frame {number} at quality {quality} with {background}");
+            let flickers = |&(x, y, pixel): &(u32, u32, [u8; 4])| {
+                pixel == two[1].0.pixel(x, y) && two[0].1[(x, y)] != two[1].1[(x, y)]
+            };
+            assert_eq!(
+                places(&two[0].0).filter(flickers).count(),
+                0,
+                "after frame {number} at quality {quality} with {background}"
+            );
         }
     }
 }
@@ -69,10 +103,13 @@ fn pixels_that_do_not_change_do_not_flicker() {
 #[test]
 fn at_full_quality_a_gradient_has_no_bands() {
     let wheel = "type = 'shape', circle = 60, position = [64, 0], fill = { conic = [0, 0], stops = ['red', 'lime', 'blue', 'red'] }";
-    let canvas = "size = [512, 128], frames = 1, background = { linear = [[0, 0], [512, 0]], stops = ['#000', '#fed'] }";
+    let canvas =
+        "size = [512, 128], frames = 1, background = { linear = [[0, 0], [512, 0]], stops = ['#000', '#fed'] }";
     let (frame, image) = &round_trip(&preset(canvas, &[wheel]), &at_quality(100))[0];
     for left in (16..496).step_by(8) {
-        let errors = (0..64).map(|place| (left + place % 8, 96 + place / 8)).map(|(x, y)| f64::from(image[(x, y)][0]) - f64::from(frame.pixel(x, y)[0]));
+        let errors = (0..64)
+            .map(|place| (left + place % 8, 96 + place / 8))
+            .map(|(x, y)| f64::from(image[(x, y)][0]) - f64::from(frame.pixel(x, y)[0]));
         assert!((errors.sum::<f64>() / 64.0).abs() < 0.6, "at {left}");
     }
 }
@@ -84,7 +121,10 @@ fn delays_add_up_to_the_duration_and_none_is_too_short_for_browsers() {
     for (arguments, count) in [("--fps 30", 30), ("--fps 60", 50), ("--fps 144 --set canvas.loop=true", 50)] {
         let run = sandbox.succeed(&format!("render a.toml -o a.gif {arguments}"));
         let delays: Vec<_> = decode(&sandbox.read("a.gif")).iter().map(|(_, milliseconds)| *milliseconds).collect();
-        assert!(delays.len() == count && delays.iter().sum::<f64>() == 1000.0 && delays.iter().all(|&delay| delay >= 20.0), "{delays:?}");
+        assert!(
+            delays.len() == count && delays.iter().sum::<f64>() == 1000.0 && delays.iter().all(|&delay| delay >= 20.0),
+            "{delays:?}"
+        );
         assert_eq!(run.err.contains("no more than 50 fps"), count == 50);
     }
 }
@@ -96,7 +136,10 @@ fn on_a_transparent_canvas_nothing_remains_and_soft_edges_keep_their_cover() {
     for (matte, count, color) in [(None, 256, RED), (Some("blue".into()), 1024, [64, 0, 191, 255])] {
         for (frame, image) in round_trip(&moving, &Export { matte, ..Default::default() }) {
             let shown: Vec<_> = image.enumerate_pixels().filter(|(.., pixel)| pixel[3] > 0).collect();
-            assert!(shown.len() == count && shown.iter().all(|(x, y, pixel)| frame.pixel(*x, *y)[3] > 0 && pixel.0 == color));
+            assert!(
+                shown.len() == count
+                    && shown.iter().all(|(x, y, pixel)| frame.pixel(*x, *y)[3] > 0 && pixel.0 == color)
+            );
         }
     }
 }

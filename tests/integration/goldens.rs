@@ -28,7 +28,10 @@ fn a_change_in_any_one_frame_fails_and_nothing_is_written_without_update() {
     let sandbox = project("");
     let before = sandbox.read(GOLDEN);
     sandbox.run("test fx").expect(0, "2 passed");
-    sandbox.write("fx/a.toml", dim(1)).run("test fx").expect(1, "fx/a.toml: frame 4 differs\n  to accept: fizgig test fx/a.toml --update");
+    sandbox
+        .write("fx/a.toml", dim(1))
+        .run("test fx")
+        .expect(1, "fx/a.toml: frame 4 differs\n  to accept: fizgig test fx/a.toml --update");
     sandbox.run("test fx --scale 2").expect(1, "the size is 40x20, and the golden's is 20x10");
     sandbox.run("test fx --frames 9").expect(1, "the frames are 0..9");
     sandbox.write("fx/new.toml", dim(0)).run("test fx/new.toml").expect(1, "there is no golden yet");
@@ -62,8 +65,12 @@ fn a_tolerance_passes_only_frames_that_it_can_compare() {
     project("").write("fx/a.toml", dim(3)).run("test fx --tolerance 9").expect(1, "--all-frames");
     let sandbox = project("--all-frames");
     sandbox.write("fx/a.toml", dim(3));
-    for (tolerance, code) in [("--tolerance 3", 0), ("--tolerance 2", 1), ("--max-share 2%", 0), ("--max-share 0.019", 1)] {
-        sandbox.run(&format!("test fx {tolerance}")).expect(code, if code == 1 { "in 4 of 200 pixels and by up to 3 levels" } else { "" });
+    for (tolerance, code) in
+        [("--tolerance 3", 0), ("--tolerance 2", 1), ("--max-share 2%", 0), ("--max-share 0.019", 1)]
+    {
+        sandbox
+            .run(&format!("test fx {tolerance}"))
+            .expect(code, if code == 1 { "in 4 of 200 pixels and by up to 3 levels" } else { "" });
     }
 }
 
@@ -71,7 +78,10 @@ fn a_tolerance_passes_only_frames_that_it_can_compare() {
 fn prune_deletes_orphans_and_nothing_else() {
     let sandbox = project("");
     let golden = sandbox.read(GOLDEN);
-    sandbox.write("tests/golden/fx/sub/gone.png", &golden).write("tests/golden/fx/photo.png", at(0.0, "", &[]).to_png()).write("elsewhere/x.png", &golden);
+    sandbox
+        .write("tests/golden/fx/sub/gone.png", &golden)
+        .write("tests/golden/fx/photo.png", at(0.0, "", &[]).to_png())
+        .write("elsewhere/x.png", &golden);
     #[cfg(unix)]
     for (target, link) in [("elsewhere", "tests/golden/fx/linked"), ("elsewhere/x.png", "tests/golden/fx/x.png")] {
         std::os::unix::fs::symlink(sandbox.path(target), sandbox.path(link)).unwrap();
@@ -89,10 +99,16 @@ fn prune_deletes_orphans_and_nothing_else() {
 fn names_stay_text_in_pages_xml_and_workflow_commands() {
     let sandbox = Sandbox::new();
     let name = "<b>&\"'\n::stop-commands::x,y";
-    sandbox.write(&format!("fx/{name}.toml"), dim(0)).write("fx/bad.toml", "\"\\n::warning::x \\r::add-mask::y ##[error]z\\u0001\" = 1\n[canvas]");
-    let run = Run::of(sandbox.command("test fx --report report --junit junit.xml").env("GITHUB_ACTIONS", "true")).expect(2, "");
+    sandbox
+        .write(&format!("fx/{name}.toml"), dim(0))
+        .write("fx/bad.toml", "\"\\n::warning::x \\r::add-mask::y ##[error]z\\u0001\" = 1\n[canvas]");
+    let run = Run::of(sandbox.command("test fx --report report --junit junit.xml").env("GITHUB_ACTIONS", "true"))
+        .expect(2, "");
     let printed = format!("{}\n{}", run.out, run.err);
-    let commands: Vec<_> = printed.split(['\n', '\r']).filter(|line| line.trim_start().starts_with("::") || line.contains("##[")).collect();
+    let commands: Vec<_> = printed
+        .split(['\n', '\r'])
+        .filter(|line| line.trim_start().starts_with("::") || line.contains("##["))
+        .collect();
     assert!(commands.len() == 2 && commands.iter().all(|line| line.starts_with("::error file=fx/")), "{commands:?}");
 
     let junit = sandbox.text("junit.xml");
@@ -101,7 +117,11 @@ fn names_stay_text_in_pages_xml_and_workflow_commands() {
     assert_eq!(failure.parent().unwrap().attribute("name").unwrap(), format!("fx/{}.toml", name.replace('\n', " ")));
     assert_eq!(junit.descendants().filter(|node| node.has_tag_name("error")).count(), 1);
     sandbox.run("render fx --gallery");
-    assert!(["report/index.html", "out/index.html"].iter().all(|page| sandbox.text(page).contains("&lt;b&gt;&amp;") && !sandbox.text(page).contains("<b>")));
+    assert!(
+        ["report/index.html", "out/index.html"]
+            .iter()
+            .all(|page| sandbox.text(page).contains("&lt;b&gt;&amp;") && !sandbox.text(page).contains("<b>"))
+    );
 }
 
 #[test]
@@ -110,14 +130,23 @@ fn a_report_shows_the_old_image_even_after_an_update() {
     let sandbox = project("");
     sandbox.succeed("test fx/a.toml --update --background red --report report");
     let old = base64::prelude::BASE64_STANDARD.encode(effect(&dim(0)).frame(1).unwrap().to_png());
-    assert!(sandbox.text("report/index.html").contains(&format!("alt=\"expected\" src=\"data:image/png;base64,{old}\"")));
+    assert!(
+        sandbox.text("report/index.html").contains(&format!("alt=\"expected\" src=\"data:image/png;base64,{old}\""))
+    );
 }
 
 #[test]
 fn diff_compares_images_animations_and_folders_of_frames() {
     let sandbox = Sandbox::new();
     sandbox.write("a.toml", dim(0)).write("b.toml", dim(5));
-    for arguments in ["a.toml -o a.apng", "a.toml -o a.gif", "b.toml -o b.webp", "a.toml -o frames/%d.png", "a.toml -o one.png --frame 0", "a.toml -o big.png --frame 0 --scale 2"] {
+    for arguments in [
+        "a.toml -o a.apng",
+        "a.toml -o a.gif",
+        "b.toml -o b.webp",
+        "a.toml -o frames/%d.png",
+        "a.toml -o one.png --frame 0",
+        "a.toml -o big.png --frame 0 --scale 2",
+    ] {
         sandbox.succeed(&format!("render {arguments}"));
     }
     for (arguments, code, words) in [

@@ -30,7 +30,8 @@ fn birth_k_happens_when_the_integral_of_the_rate_reaches_k() {
 
 #[test]
 fn prewarm_start_stop_and_delay_bound_the_births() {
-    let stream = |seconds, keys| dots(seconds, &format!("rate = 10, position = [20, 50], speed = 100, direction = 0, {keys}"));
+    let stream =
+        |seconds, keys| dots(seconds, &format!("rate = 10, position = [20, 50], speed = 100, direction = 0, {keys}"));
     assert_spots(&stream(0.0, "prewarm = 0.3"), &row([20, 30, 40, 50], 50.0), 0.02);
     assert_spots(&stream(1.0, "start = 0.2, stop = 0.5"), &row([80, 90, 100], 50.0), 0.02);
     assert_spots(&stream(1.0, "delay = 0.8"), &row([20, 30, 40], 50.0), 0.02);
@@ -38,14 +39,23 @@ fn prewarm_start_stop_and_delay_bound_the_births() {
 
 #[test]
 fn spacing_follows_distance_and_skips_a_jump() {
-    let position = "position = { keys = [[0, [10, 50]], [0.5, [55, 50], 'in-quad'], [0.6, [150, 50], 'step'], [1, [180, 50]]] }";
-    assert_spots(&dots(1.0, &format!("spacing = 10, {position}")), &row([10, 20, 30, 40, 50, 155, 165, 175], 50.0), 0.05);
+    let position =
+        "position = { keys = [[0, [10, 50]], [0.5, [55, 50], 'in-quad'], [0.6, [150, 50], 'step'], [1, [180, 50]]] }";
+    assert_spots(
+        &dots(1.0, &format!("spacing = 10, {position}")),
+        &row([10, 20, 30, 40, 50, 155, 165, 175], 50.0),
+        0.05,
+    );
 }
 
 #[test]
 fn bursts_repeat_and_a_cap_skips_births() {
     let moving = "position = [20, 50], speed = 100, direction = 0";
-    assert_spots(&dots(1.0, &format!("{moving}, bursts = [{{ time = 0.1, count = 1, every = 0.2, times = 3 }}]")), &row([70, 90, 110], 50.0), 0.02);
+    assert_spots(
+        &dots(1.0, &format!("{moving}, bursts = [{{ time = 0.1, count = 1, every = 0.2, times = 3 }}]")),
+        &row([70, 90, 110], 50.0),
+        0.02,
+    );
     assert_spots(&dots(1.0, &format!("{moving}, rate = 10, max_particles = 2")), &row([110, 120], 50.0), 0.02);
 }
 
@@ -67,11 +77,15 @@ fn a_child_takes_its_parents_position_angle_scale_and_delay() {
 
 #[test]
 fn directions_can_be_even_outward_or_along_the_motion() {
-    let cross = |radius: f64| [[100.0 + radius, 100.0], [100.0, 100.0 + radius], [100.0 - radius, 100.0], [100.0, 100.0 - radius]];
+    let cross = |radius: f64| {
+        [[100.0 + radius, 100.0], [100.0, 100.0 + radius], [100.0 - radius, 100.0], [100.0, 100.0 - radius]]
+    };
     assert_spots(&dots(1.0, "bursts = [{ count = 4 }], even = true, speed = 50"), &cross(50.0), 0.02);
-    let ring = "bursts = [{ count = 4 }], even = true, area = { circle = 20, edge = true }, aim = 'outward', speed = 10";
+    let ring =
+        "bursts = [{ count = 4 }], even = true, area = { circle = 20, edge = true }, aim = 'outward', speed = 10";
     assert_spots(&dots(1.0, ring), &cross(30.0), 0.02);
-    let behind = dot("position = { keys = [[0, [100, 100]], [1, [100, 150]]] }, aim = 'motion', direction = 180, speed = 30");
+    let behind =
+        dot("position = { keys = [[0, [100, 100]], [1, [100, 150]]] }, aim = 'motion', direction = 180, speed = 30");
     assert_spots(&at(1.0, CANVAS, &[&behind]), &[[100.0, 70.0]], 0.02);
 }
 
@@ -82,7 +96,12 @@ fn areas_are_filled_evenly_and_not_beyond_their_bounds() {
     let areas: [(&str, Region, Region, f64); 7] = [
         ("{ circle = 80 }", |x, y| x.hypot(y) < 83.0, |x, y| x.hypot(y) < 40.0, 0.25),
         ("{ rect = [120, 40] }", |x, y| x.abs() < 62.0 && y.abs() < 22.0, |x, _| x > 30.0, 0.25),
-        ("{ ring = [40, 80], arc = [0, 90] }", |x, y| x.min(y) > -2.0 && (37.0..83.0).contains(&x.hypot(y)), |x, y| x.hypot(y) < 60.0, 5.0 / 12.0),
+        (
+            "{ ring = [40, 80], arc = [0, 90] }",
+            |x, y| x.min(y) > -2.0 && (37.0..83.0).contains(&x.hypot(y)),
+            |x, y| x.hypot(y) < 60.0,
+            5.0 / 12.0,
+        ),
         ("{ line = [[-80, -80], [80, 80]] }", |x, y| (x - y).abs() < 3.0, |x, _| x > 40.0, 0.25),
         ("{ rect = [120, 40], edge = true }", |x, y| x.abs() > 58.0 || y.abs() > 18.0, |x, _| x > 30.0, 100.0 / 320.0),
         ("{ path = 'M 0 0 H 80 L 0 80 Z' }", |x, y| x.min(y) > -2.0 && x + y < 83.0, |x, _| x > 40.0, 0.25),
@@ -90,16 +109,25 @@ fn areas_are_filled_evenly_and_not_beyond_their_bounds() {
     ];
     for (area, bound, part, share) in areas {
         let frame = dots(0.0, &format!("bursts = [{{ count = 4000 }}], opacity = 0.04, blend = 'add', area = {area}"));
-        let lit = || places(&frame).filter(|(.., pixel)| pixel[0] > 0).map(|(x, y, pixel)| (f64::from(x) - 99.5, f64::from(y) - 99.5, f64::from(pixel[0])));
+        let lit = || {
+            places(&frame)
+                .filter(|(.., pixel)| pixel[0] > 0)
+                .map(|(x, y, pixel)| (f64::from(x) - 99.5, f64::from(y) - 99.5, f64::from(pixel[0])))
+        };
         assert!(lit().all(|(x, y, _)| bound(x, y)), "{area}");
-        let found = lit().filter(|&(x, y, _)| part(x, y)).map(|(.., red)| red).sum::<f64>() / lit().map(|(.., red)| red).sum::<f64>();
+        let found = lit().filter(|&(x, y, _)| part(x, y)).map(|(.., red)| red).sum::<f64>()
+            / lit().map(|(.., red)| red).sum::<f64>();
         assert!((found - share).abs() < 0.03, "{area}: {found}");
     }
 }
 
 #[test]
 fn values_over_life_take_each_form() {
-    for (size, side) in [("{ from = 10, to = 30 }", 15.0), ("{ from = 10, to = 26, ease = 'in-quad' }", 11.0), ("{ value = 40, curve = [1, 0, 1] }", 20.0)] {
+    for (size, side) in [
+        ("{ from = 10, to = 30 }", 15.0),
+        ("{ from = 10, to = 26, ease = 'in-quad' }", 11.0),
+        ("{ value = 40, curve = [1, 0, 1] }", 20.0),
+    ] {
         let layer = format!("type = 'particles', bursts = [{{ count = 1 }}], texture = 'square', size = {size}");
         assert!((total(&at(0.25, CANVAS, &[&layer]), 0).sqrt() - side).abs() < 0.03, "{size}");
     }
@@ -114,20 +142,30 @@ fn stretch_adds_travel_behind_the_particle() {
 
 #[test]
 fn a_flipbook_never_shows_its_other_cells() {
-    let texture = "{ pixels = \"rrrrrrrrgggggggg\\nrrrrrrrrgggggggg\", palette = { r = 'red', g = 'lime' }, grid = [2, 1] }";
+    let texture =
+        "{ pixels = \"rrrrrrrrgggggggg\\nrrrrrrrrgggggggg\", palette = { r = 'red', g = 'lime' }, grid = [2, 1] }";
     for size in [8.0 * 3.3, 2.0] {
-        let layer = format!("type = 'particles', bursts = [{{ count = 1 }}], position = [50.3, 50.7], rotation = 20, size = {size}, texture = {texture}");
+        let layer = format!(
+            "type = 'particles', bursts = [{{ count = 1 }}], position = [50.3, 50.7], rotation = 20, size = {size}, texture = {texture}"
+        );
         let (first, second) = (at(0.49, CANVAS, &[&layer]), at(0.5, CANVAS, &[&layer]));
-        assert!(total(&first, 0) > 0.5 && total(&first, 1) == 0.0 && total(&second, 0) == 0.0 && total(&second, 1) > 0.5);
+        assert!(
+            total(&first, 0) > 0.5 && total(&first, 1) == 0.0 && total(&second, 0) == 0.0 && total(&second, 1) > 0.5
+        );
     }
 }
 
 #[test]
 fn a_flipbook_at_its_own_rate_loops_over_its_filled_cells_or_holds_the_last() {
     let shown = |keys: &str| {
-        let texture = format!("{{ pixels = \"ab\\nc.\", palette = {{ a = '#100', b = '#200', c = '#300' }}, grid = [2, 2], cells = 3, fps = 10, {keys} }}");
+        let texture = format!(
+            "{{ pixels = \"ab\\nc.\", palette = {{ a = '#100', b = '#200', c = '#300' }}, grid = [2, 2], cells = 3, fps = 10, {keys} }}"
+        );
         let layer = format!("type = 'sprite', size = 8, texture = {texture}");
-        frames(&effect(&preset("size = [8, 8], frames = 5, fps = 10", &[&layer]))).iter().map(|frame| frame.pixel(4, 4)[0] / 17).collect::<Vec<_>>()
+        frames(&effect(&preset("size = [8, 8], frames = 5, fps = 10", &[&layer])))
+            .iter()
+            .map(|frame| frame.pixel(4, 4)[0] / 17)
+            .collect::<Vec<_>>()
     };
     assert_eq!(shown("loop = true"), [1, 2, 3, 1, 2]);
     assert_eq!(shown("loop = false"), [1, 2, 3, 3, 3]);
@@ -142,7 +180,9 @@ fn a_cutoff_removes_the_faint_part_of_a_texture() {
 
 #[test]
 fn sub_emitters_fire_at_deaths_nest_and_inherit() {
-    let rocket = dot("name = 'rocket', position = [20, 100], speed = 100, direction = 0, lifetime = 0.5, color = ['red', 'transparent'], on_death = ['a', 'b']");
+    let rocket = dot(
+        "name = 'rocket', position = [20, 100], speed = 100, direction = 0, lifetime = 0.5, color = ['red', 'transparent'], on_death = ['a', 'b']",
+    );
     let first = dot("name = 'a', speed = 40, direction = 90, inherit_color = true");
     let second = dot("name = 'b', inherit_velocity = 1, lifetime = 0.25, on_death = 'c'");
     let frame = at(1.0, CANVAS, &[&rocket, &first, &second, &dot("name = 'c'")]);
@@ -152,7 +192,10 @@ fn sub_emitters_fire_at_deaths_nest_and_inherit() {
 
 #[test]
 fn chance_decides_how_many_particles_carry_a_layer() {
-    let layers = ["type = 'particles', name = 'host', bursts = [{ count = 2000 }], size = 0", &dot("parent = 'host', chance = 0.25")];
+    let layers = [
+        "type = 'particles', name = 'host', bursts = [{ count = 2000 }], size = 0",
+        &dot("parent = 'host', chance = 0.25"),
+    ];
     let effect = effect(&preset(CANVAS, &layers));
     effect.frame(1).unwrap();
     assert!((2440..2560).contains(&effect.peak_particles()), "{}", effect.peak_particles());
@@ -174,7 +217,9 @@ fn pixel_art_keeps_its_colours_and_resting_particles_keep_still() {
     ];
     let pixel_art = preset("size = [60, 44], duration = 1, pixel_art = true", &layers);
     let all = frames(&effect(&pixel_art));
-    assert!(all.iter().flat_map(|frame| frame.pixels()).all(|pixel| [BLACK, WHITE, RED, [0, 0, 255, 255]].contains(pixel)));
+    assert!(
+        all.iter().flat_map(|frame| frame.pixels()).all(|pixel| [BLACK, WHITE, RED, [0, 0, 255, 255]].contains(pixel))
+    );
     let reds = |frame| places(frame).filter(|(.., pixel)| *pixel == RED).collect::<Vec<_>>();
     assert!(reds(&all[0]).len() > 9 && all.iter().all(|frame| reds(frame) == reds(&all[0])));
 

@@ -10,7 +10,8 @@ fn with_post(canvas: &str, layers: &[&str], steps: &str) -> Frame {
 
 #[test]
 fn colour_steps_run_in_order() {
-    let steps = "{ type = 'color', tint = 0.5, offset = 0.25 }, { type = 'color', tint = [1, 0, -1], offset = [0, 0, 1] }";
+    let steps =
+        "{ type = 'color', tint = 0.5, offset = 0.25 }, { type = 'color', tint = [1, 0, -1], offset = [0, 0, 1] }";
     assert_eq!(with_post("size = [3, 3], background = 'white'", &[], steps).pixel(1, 1), [191, 0, 64, 255]);
 }
 
@@ -29,18 +30,30 @@ fn a_blurred_edge_follows_the_error_function() {
 #[test]
 fn bloom_spreads_the_light_above_its_threshold() {
     let (canvas, lamp) = ("size = [120, 120]", "type = 'shape', rect = [10, 10], fill = [0.5, 0.25, 0]");
-    let light = |threshold: f64| total(&with_post(canvas, &[lamp], &format!("{{ type = 'bloom', radius = 12, strength = 0.8, threshold = {threshold} }}")), 0);
+    let light = |threshold: f64| {
+        total(
+            &with_post(
+                canvas,
+                &[lamp],
+                &format!("{{ type = 'bloom', radius = 12, strength = 0.8, threshold = {threshold} }}"),
+            ),
+            0,
+        )
+    };
     assert!((light(0.0) - 50.0 * 1.8).abs() < 1.5, "{}", light(0.0));
     assert!((light(0.6) - 50.0).abs() < 0.3);
 }
 
 #[test]
 fn twice_the_scale_looks_the_same_when_halved() {
-    let render = |scale| effect_with(&everything("fps = 10"), &Options { scale: Some(scale), ..Default::default() }).frame(9).unwrap();
+    let render = |scale| {
+        effect_with(&everything("fps = 10"), &Options { scale: Some(scale), ..Default::default() }).frame(9).unwrap()
+    };
     let (small, large) = (render(1.0), render(2.0));
     let errors = places(&small).flat_map(|(x, y, pixel)| {
         let four = [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(right, down)| large.pixel(2 * x + right, 2 * y + down));
-        (0..3).map(move |c| (four.iter().map(|pixel| f64::from(pixel[c])).sum::<f64>() / 4.0 - f64::from(pixel[c])).abs())
+        (0..3)
+            .map(move |c| (four.iter().map(|pixel| f64::from(pixel[c])).sum::<f64>() / 4.0 - f64::from(pixel[c])).abs())
     });
     let mean = errors.sum::<f64>() / (3.0 * small.pixels().len() as f64);
     assert!(mean < 1.0 && (total(&large, 2) / total(&small, 2) / 4.0 - 1.0).abs() < 0.02, "{mean}");
@@ -48,7 +61,13 @@ fn twice_the_scale_looks_the_same_when_halved() {
 
 #[test]
 fn a_palette_takes_the_nearest_colour_or_dithers_to_the_right_mean() {
-    let reduced = |dither: f64| with_post("size = [32, 32], background = '#404040'", &[], &format!("{{ type = 'palette', colors = ['red', 'black', 'white'], dither = {dither} }}"));
+    let reduced = |dither: f64| {
+        with_post(
+            "size = [32, 32], background = '#404040'",
+            &[],
+            &format!("{{ type = 'palette', colors = ['red', 'black', 'white'], dither = {dither} }}"),
+        )
+    };
     assert!(reduced(0.0).pixels().iter().all(|pixel| *pixel == BLACK));
     assert!(reduced(1.0).pixels().iter().all(|pixel| [BLACK, WHITE].contains(pixel)));
     assert_eq!(total(&reduced(1.0), 1), 256.0);

@@ -25,7 +25,9 @@ fn load(sandbox: &Sandbox, name: &str) -> Effect {
 fn extends_merges_key_by_key_and_finds_files_beside_the_preset_that_names_them() {
     let sandbox = Sandbox::new();
     let sprite = "[[layer]]\ntype = 'sprite'\ntexture = 'dot.png'\nposition = [0.5, 0.5]";
-    sandbox.write("lib/base.toml", format!("{BASE}{sprite}")).write("lib/dot.png", at(0.0, "size = [1, 1], background = 'white'", &[]).to_png());
+    sandbox
+        .write("lib/base.toml", format!("{BASE}{sprite}"))
+        .write("lib/dot.png", at(0.0, "size = [1, 1], background = 'white'", &[]).to_png());
     sandbox.write("child.toml", "extends = 'lib/base.toml'\nvars.hue = 'blue'\ncanvas.background = 'red'\n[[layer]]\nname = 'box'\nopacity = 0.2");
     let frame = load(&sandbox, "child.toml").frame(0).unwrap();
     assert_eq!([(0, 0), (4, 4), (7, 7)].map(|(x, y)| frame.pixel(x, y)), [WHITE, [204, 0, 51, 255], RED]);
@@ -34,17 +36,25 @@ fn extends_merges_key_by_key_and_finds_files_beside_the_preset_that_names_them()
 #[test]
 fn options_change_the_preset() {
     let sandbox = Sandbox::new();
-    sandbox.write("a.toml", BASE).succeed("render a.toml -o a.png --set vars.hue=#00f --set 'layer.box.rect=[2, 2]' --background white --scale 2");
+    sandbox.write("a.toml", BASE).succeed(
+        "render a.toml -o a.png --set vars.hue=#00f --set 'layer.box.rect=[2, 2]' --background white --scale 2",
+    );
     let image = sandbox.image("a.png");
     assert_eq!((image.dimensions(), image[(6, 6)].0, image[(5, 5)].0), ((16, 16), [0, 0, 255, 255], WHITE));
     sandbox.write("b.toml", sparks(0)).write("c.toml", sparks(7));
-    assert_eq!(sandbox.succeed("render b.toml --seed 7 --format raw -o -").bytes, sandbox.succeed("render c.toml --format raw -o -").bytes);
+    assert_eq!(
+        sandbox.succeed("render b.toml --seed 7 --format raw -o -").bytes,
+        sandbox.succeed("render c.toml --format raw -o -").bytes
+    );
 }
 
 #[test]
 fn frame_counts_round_to_nearest_and_fps_keeps_the_duration() {
     assert_eq!(effect(&preset("duration = 0.29, fps = 100", &[])).frames(), 0..29);
-    assert_eq!(effect_with(&preset("frames = 30, fps = 30", &[]), &Options { fps: Some(12.0), ..Default::default() }).frames(), 0..12);
+    assert_eq!(
+        effect_with(&preset("frames = 30, fps = 30", &[]), &Options { fps: Some(12.0), ..Default::default() }).frames(),
+        0..12
+    );
 }
 
 #[test]
@@ -54,12 +64,18 @@ fn presets_as_people_save_them_give_the_same_pixels() {
     let clean = "[canvas]\nsize = [16, 16]\nframes = 2\nfps = 60\nbackground = '#0a0b2c'\n[[layer]]\ntype = 'sprite'\ntexture = 'mes images/é.png'\nsize = 9.0\ntint = 'hotpink'\n\
                  [[layer]]\ntype = 'sprite'\ntexture = { pixels = '''\n#.\n.#\n''' }\n";
     sandbox.write("mes images/é.png", texture).write("clean.toml", clean);
-    let utf16: Vec<u8> = format!("\u{FEFF}{}", clean.replace('\n', "\r\n")).encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let utf16: Vec<u8> =
+        format!("\u{FEFF}{}", clean.replace('\n', "\r\n")).encode_utf16().flat_map(u16::to_le_bytes).collect();
     let variants = [
         format!("\u{FEFF}{clean}").into_bytes(),
         clean.replace('\n', "\r\n").into_bytes(),
         utf16,
-        clean.replace("= 2", "= 2.0").replace("= 60", "= 60.0").replace("9.0", "9").replace("16]", "16.0]").into_bytes(),
+        clean
+            .replace("= 2", "= 2.0")
+            .replace("= 60", "= 60.0")
+            .replace("9.0", "9")
+            .replace("16]", "16.0]")
+            .into_bytes(),
         clean.replace("hotpink", "HotPink").replace("0a0b2c", "0A0B2C").into_bytes(),
         clean.replace('/', "\\").into_bytes(),
     ];
@@ -99,7 +115,10 @@ fn textures_as_people_export_them_load() {
         (other(image::ImageFormat::Tga), [200, 100, 50, 255]),
     ];
     let sandbox = Sandbox::new();
-    sandbox.write("a.toml", preset("size = [8, 8], background = 'transparent'", &["type = 'sprite', texture = 'named.png', size = 8"]));
+    sandbox.write(
+        "a.toml",
+        preset("size = [8, 8], background = 'transparent'", &["type = 'sprite', texture = 'named.png', size = 8"]),
+    );
     for (bytes, expected) in cases {
         let pixel = load(sandbox.write("named.png", bytes), "a.toml").frame(0).unwrap().pixel(6, 5);
         assert!(most_apart(&pixel, &expected) <= 1, "{pixel:?}, not {expected:?}");

@@ -30,7 +30,12 @@ fn cut(sandbox: &Sandbox, name: &str) -> Vec<RgbaImage> {
             (centre - pivot + frame["spriteSourceSize"][axis].as_f64().unwrap()).round() as i64
         };
         let mut whole = RgbaImage::new(70, 50);
-        imageops::replace(&mut whole, &*imageops::crop_imm(&page, x, y, width, height), place("x", "w", 35.0), place("y", "h", 25.0));
+        imageops::replace(
+            &mut whole,
+            &*imageops::crop_imm(&page, x, y, width, height),
+            place("x", "w", 35.0),
+            place("y", "h", 25.0),
+        );
         whole
     });
     let further = json["meta"]["related_multi_packs"].as_array().into_iter().flatten();
@@ -41,7 +46,15 @@ fn cut(sandbox: &Sandbox, name: &str) -> Vec<RgbaImage> {
 fn frames_cut_by_the_metadata_equal_the_rendered_frames() {
     let sandbox = burst();
     let raw = sandbox.succeed("render a.toml --background transparent --format raw -o -").bytes;
-    for layout in ["", "--columns 3 --padding 2", "--trim --extrude 2", "--pack --padding 1", "--crop", "--crop --pack --max-page 64", "--max-page 150"] {
+    for layout in [
+        "",
+        "--columns 3 --padding 2",
+        "--trim --extrude 2",
+        "--pack --padding 1",
+        "--crop",
+        "--crop --pack --max-page 64",
+        "--max-page 150",
+    ] {
         sandbox.succeed(&format!("render a.toml --format sheet -o s.png {layout}"));
         assert!(cut(&sandbox, "s.json").iter().flat_map(|image| image.to_vec()).eq(raw.iter().copied()), "{layout}");
     }
@@ -51,21 +64,37 @@ fn frames_cut_by_the_metadata_equal_the_rendered_frames() {
 #[test]
 fn extrusion_repeats_each_edge_and_padding_lies_between() {
     let sandbox = Sandbox::new();
-    sandbox.write("a.toml", preset("size = [4, 4], frames = 2, background = 'red'", &[])).succeed("render a.toml --format sheet -o s.png --columns 2 --extrude 1 --padding 3");
+    sandbox
+        .write("a.toml", preset("size = [4, 4], frames = 2, background = 'red'", &[]))
+        .succeed("render a.toml --format sheet -o s.png --columns 2 --extrude 1 --padding 3");
     let sheet = sandbox.image("s.png");
-    assert!(sheet.dimensions() == (15, 6) && sheet.enumerate_pixels().all(|(x, _, pixel)| pixel.0 == if (6..9).contains(&x) { [0; 4] } else { RED }));
+    assert!(
+        sheet.dimensions() == (15, 6)
+            && sheet.enumerate_pixels().all(|(x, _, pixel)| pixel.0 == if (6..9).contains(&x) { [0; 4] } else { RED })
+    );
 }
 
 #[test]
 fn a_premultiplied_sheet_matches_a_direct_render_on_any_background() {
     let sandbox = Sandbox::new();
-    let layers = ["type = 'sprite', texture = 'smoke', size = 60, tint = 'gray'", &format!("{BURST}, prewarm = 1, blend = 'add'")];
-    sandbox.write("a.toml", preset("size = [70, 50], frames = 4, fps = 10", &layers)).succeed("render a.toml --format sheet --premultiplied -o s.png");
+    let layers = [
+        "type = 'sprite', texture = 'smoke', size = 60, tint = 'gray'",
+        &format!("{BURST}, prewarm = 1, blend = 'add'"),
+    ];
+    sandbox
+        .write("a.toml", preset("size = [70, 50], frames = 4, fps = 10", &layers))
+        .succeed("render a.toml --format sheet --premultiplied -o s.png");
     for level in [0, 128, 255] {
-        let blend = |channel: u8, alpha: u8| (f64::from(channel) + f64::from(level) * (1.0 - f64::from(alpha) / 255.0)).round() as u8;
-        let drawn = cut(&sandbox, "s.json").into_iter().flat_map(|image| image.pixels().map(|pixel| pixel.0).collect::<Vec<_>>());
+        let blend = |channel: u8, alpha: u8| {
+            (f64::from(channel) + f64::from(level) * (1.0 - f64::from(alpha) / 255.0)).round() as u8
+        };
+        let drawn = cut(&sandbox, "s.json")
+            .into_iter()
+            .flat_map(|image| image.pixels().map(|pixel| pixel.0).collect::<Vec<_>>());
         let drawn: Vec<_> = drawn.flat_map(|[r, g, b, a]| [blend(r, a), blend(g, a), blend(b, a), 255]).collect();
-        let direct = sandbox.succeed(&format!("render a.toml --background 'rgb({level} {level} {level})' --format raw -o -")).bytes;
+        let direct = sandbox
+            .succeed(&format!("render a.toml --background 'rgb({level} {level} {level})' --format raw -o -"))
+            .bytes;
         assert!(most_apart(&drawn, &direct) <= 1, "on {level}");
     }
 }
@@ -81,8 +110,13 @@ fn baking_says_when_the_effect_is_cut_off() {
 #[test]
 fn a_godot_resource_has_a_region_and_margin_for_each_frame() {
     let sandbox = Sandbox::new();
-    sandbox.write("a.toml", preset("size = [20, 10], frames = 2", &["type = 'shape', rect = [4, 2], position = [5, 4]"]));
+    sandbox
+        .write("a.toml", preset("size = [20, 10], frames = 2", &["type = 'shape', rect = [4, 2], position = [5, 4]"]));
     sandbox.succeed("render a.toml --format sheet --godot --trim --columns 2 -o s.png");
     let resource = sandbox.text("s.tres");
-    assert!(resource.contains("region = Rect2(4, 0, 4, 2)\nmargin = Rect2(3, 3, 16, 8)") && resource.contains("path=\"s.png\""), "{resource}");
+    assert!(
+        resource.contains("region = Rect2(4, 0, 4, 2)\nmargin = Rect2(3, 3, 16, 8)")
+            && resource.contains("path=\"s.png\""),
+        "{resource}"
+    );
 }

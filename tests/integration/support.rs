@@ -44,7 +44,8 @@ pub fn frames(effect: &Effect) -> Vec<Frame> {
 
 /// Why a preset cannot be loaded or rendered.
 pub fn refusal(preset: &str) -> String {
-    let outcome = Effect::from_toml(preset, &Options::default()).and_then(|effect| effect.for_each_frame(|_, _| Ok(())));
+    let outcome =
+        Effect::from_toml(preset, &Options::default()).and_then(|effect| effect.for_each_frame(|_, _| Ok(())));
     outcome.expect_err(preset).to_string()
 }
 
@@ -59,13 +60,18 @@ pub fn total(frame: &Frame, channel: usize) -> f64 {
 
 /// The centre of each patch of red light, from left to right.
 pub fn spots(frame: &Frame) -> Vec<[f64; 2]> {
-    let mut lit: std::collections::BTreeMap<_, _> = places(frame).filter(|(.., pixel)| pixel[0] > 0).map(|(x, y, pixel)| ((x, y), pixel[0])).collect();
+    let mut lit: std::collections::BTreeMap<_, _> =
+        places(frame).filter(|(.., pixel)| pixel[0] > 0).map(|(x, y, pixel)| ((x, y), pixel[0])).collect();
     let mut spots = Vec::new();
     while let Some(first) = lit.pop_first() {
         let (mut open, mut sums) = (vec![first], [0.0; 3]);
         while let Some(((x, y), red)) = open.pop() {
             sums = [0, 1, 2].map(|i| sums[i] + f64::from(red) * [f64::from(x) + 0.5, f64::from(y) + 0.5, 1.0][i]);
-            open.extend([(x + 1, y), (x.wrapping_sub(1), y), (x, y + 1), (x, y.wrapping_sub(1))].iter().filter_map(|place| lit.remove_entry(place)));
+            open.extend(
+                [(x + 1, y), (x.wrapping_sub(1), y), (x, y + 1), (x, y.wrapping_sub(1))]
+                    .iter()
+                    .filter_map(|place| lit.remove_entry(place)),
+            );
         }
         spots.push([sums[0] / sums[2], sums[1] / sums[2]]);
     }
@@ -154,8 +160,11 @@ impl Sandbox {
     pub fn files(&self, folder: &str) -> Vec<String> {
         let entries = walkdir::WalkDir::new(self.path(folder)).sort_by_file_name().into_iter();
         let files = entries.filter_entry(|entry| entry.file_name() != ".fizgig").flatten();
-        let files = files.filter(|entry| !entry.file_type().is_dir() || entry.file_name().to_string_lossy().starts_with(".fizgig-"));
-        files.map(|entry| entry.path().strip_prefix(self.path(folder)).unwrap().to_string_lossy().replace('\\', "/")).collect()
+        let files = files
+            .filter(|entry| !entry.file_type().is_dir() || entry.file_name().to_string_lossy().starts_with(".fizgig-"));
+        files
+            .map(|entry| entry.path().strip_prefix(self.path(folder)).unwrap().to_string_lossy().replace('\\', "/"))
+            .collect()
     }
 
     pub fn command(&self, arguments: &str) -> Command {
@@ -185,14 +194,23 @@ impl Run {
     pub fn of(command: &mut Command) -> Self {
         let output = command.output().unwrap();
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-        Self { code: output.status.code().unwrap_or(-1), out: text(&output.stdout), err: text(&output.stderr), bytes: output.stdout }
+        Self {
+            code: output.status.code().unwrap_or(-1),
+            out: text(&output.stdout),
+            err: text(&output.stderr),
+            bytes: output.stdout,
+        }
     }
 
     /// Checks the exit code, and that one of the two streams says `words`.
     #[track_caller]
     pub fn expect(self, code: i32, words: &str) -> Self {
         let (out, err) = (self.out.chars().take(3000).collect::<String>(), &self.err);
-        assert!(self.code == code && (self.out.contains(words) || err.contains(words)), "expected {code} and `{words}`, got {}:\n{out}\n{err}", self.code);
+        assert!(
+            self.code == code && (self.out.contains(words) || err.contains(words)),
+            "expected {code} and `{words}`, got {}:\n{out}\n{err}",
+            self.code
+        );
         self
     }
 

@@ -8,7 +8,8 @@ use crate::support::*;
 fn through(points: &[[f64; 2]], keys: &str) -> Frame {
     let times = (0..).map(|index| f64::from(index) / (points.len() - 1) as f64);
     let path: Vec<_> = times.zip(points).map(|(time, point)| format!("[{time}, {point:?}]")).collect();
-    let layer = format!("type = 'trail', position = {{ keys = [{}] }}, lifetime = 1, opacity = 0.5, {keys}", path.join(", "));
+    let layer =
+        format!("type = 'trail', position = {{ keys = [{}] }}, lifetime = 1, opacity = 0.5, {keys}", path.join(", "));
     at(1.0, "size = [200, 200]", &[&layer])
 }
 
@@ -27,13 +28,19 @@ fn distance_to_line([x, y]: [f64; 2], points: &[[f64; 2]]) -> f64 {
 
 #[test]
 fn a_sharp_corner_or_a_reversal_keeps_its_width_and_has_one_alpha() {
-    let corners: [&[[f64; 2]]; 3] =
-        [&[[70.0, 20.0], [100.0, 170.0], [130.0, 20.0]], &[[30.0, 100.0], [160.0, 100.0], [60.0, 100.0]], &[[20.0, 30.0], [170.0, 40.0], [30.0, 90.0], [150.0, 180.0]]];
+    let corners: [&[[f64; 2]]; 3] = [
+        &[[70.0, 20.0], [100.0, 170.0], [130.0, 20.0]],
+        &[[30.0, 100.0], [160.0, 100.0], [60.0, 100.0]],
+        &[[20.0, 30.0], [170.0, 40.0], [30.0, 90.0], [150.0, 180.0]],
+    ];
     for points in corners {
         for (x, y, pixel) in places(&through(points, "width = 24, cap = 'round'")) {
             let distance = distance_to_line([f64::from(x) + 0.5, f64::from(y) + 0.5], points);
             let expected = 127.5 * (12.5 - distance).clamp(0.0, 1.0);
-            assert!((f64::from(pixel[0]) - expected).abs() <= if (11.0..13.0).contains(&distance) { 28.0 } else { 0.5 }, "{points:?} at {x}, {y}: {pixel:?}");
+            assert!(
+                (f64::from(pixel[0]) - expected).abs() <= if (11.0..13.0).contains(&distance) { 28.0 } else { 0.5 },
+                "{points:?} at {x}, {y}: {pixel:?}"
+            );
         }
         assert_eq!(brightest(&through(points, "width = 24, joint = 'miter'")), 128);
     }
@@ -45,7 +52,10 @@ fn no_joint_draws_a_spike_when_it_reverses_or_stands_still() {
         let keys = format!("width = 20, joint = '{joint}'");
         let reversed = through(&[[40.0, 100.0], [150.0, 100.0], [150.0, 100.0], [60.0, 100.0]], &keys);
         assert!(total(&reversed, 0) > 1000.0, "{joint}");
-        assert!(places(&reversed).all(|(x, y, pixel)| pixel == BLACK || ((39..161).contains(&x) && (89..111).contains(&y))), "{joint}");
+        assert!(
+            places(&reversed).all(|(x, y, pixel)| pixel == BLACK || ((39..161).contains(&x) && (89..111).contains(&y))),
+            "{joint}"
+        );
         assert_eq!(total(&through(&[[50.0, 50.0]; 2], &keys), 0), 0.0, "{joint}");
     }
 }
@@ -53,7 +63,10 @@ fn no_joint_draws_a_spike_when_it_reverses_or_stands_still() {
 #[test]
 fn a_mitre_reaches_its_point() {
     let corner = [[20.0, 50.0], [150.0, 50.0], [150.0, 180.0]];
-    assert_eq!(["miter", "smooth"].map(|joint| through(&corner, &format!("width = 40, joint = '{joint}'")).pixel(168, 31)[0]), [128, 0]);
+    assert_eq!(
+        ["miter", "smooth"].map(|joint| through(&corner, &format!("width = 40, joint = '{joint}'")).pixel(168, 31)[0]),
+        [128, 0]
+    );
 }
 
 #[test]
@@ -76,27 +89,41 @@ fn stretched_quads_part_at_a_turn_and_extended_ones_keep_their_edge_upright() {
     let stretched = through(&corner, "width = 40, segments = 2, joint = 'stretch'");
     assert_eq!([(160, 40), (140, 60)].map(|(x, y)| stretched.pixel(x, y)[0]), [0, 191]);
     // A parallelogram with upright sides 40 high and 100 apart.
-    assert!((total(&through(&[[50.0, 50.0], [150.0, 130.0]], "width = 40, joint = 'extend'"), 0) - 2000.0).abs() < 12.0);
+    assert!(
+        (total(&through(&[[50.0, 50.0], [150.0, 130.0]], "width = 40, joint = 'extend'"), 0) - 2000.0).abs() < 12.0
+    );
 }
 
 #[test]
 fn a_narrow_stop_between_two_vertices_shows() {
-    let frame = through(&[[200.0, 100.0], [0.0, 100.0]], "segments = 5, color = [[0.28, 'blue'], [0.29, 'red'], [0.31, 'red'], [0.32, 'blue']]");
+    let frame = through(
+        &[[200.0, 100.0], [0.0, 100.0]],
+        "segments = 5, color = [[0.28, 'blue'], [0.29, 'red'], [0.31, 'red'], [0.32, 'blue']]",
+    );
     assert_eq!([50, 60, 70].map(|x| frame.pixel(x, 100)), [[0, 0, 128, 255], [128, 0, 0, 255], [0, 0, 128, 255]]);
 }
 
 #[test]
 fn a_checkerboard_on_a_tapering_trail_has_no_kinks_or_seams() {
     let texture = "{ pixels = \"rbrb\\nbrbr\\nrbrb\\nbrbr\", palette = { r = 'red', b = 'blue' } }";
-    let frame = through(&[[180.0, 100.0], [20.0, 100.0]], &format!("segments = 3, width = {{ from = 40, to = 4 }}, texture = {texture}"));
+    let frame = through(
+        &[[180.0, 100.0], [20.0, 100.0]],
+        &format!("segments = 3, width = {{ from = 40, to = 4 }}, texture = {texture}"),
+    );
     for (x, y, pixel) in places(&frame).filter(|(x, ..)| (20..180).contains(x)) {
         let along = (f64::from(x) - 19.5) / 160.0;
         let (width, side) = (40.0 - 36.0 * along, f64::from(y) - 99.5);
         let (column, row) = (along * 4.0, (side / width + 0.5) * 4.0);
         if side.abs() < width / 2.0 - 0.5 {
-            assert!((127..=129).contains(&(u32::from(pixel[0]) + u32::from(pixel[2]))), "a seam at {x}, {y}: {pixel:?}");
+            assert!(
+                (127..=129).contains(&(u32::from(pixel[0]) + u32::from(pixel[2]))),
+                "a seam at {x}, {y}: {pixel:?}"
+            );
             let is_clear_of_lines = (row - row.round()).abs() * width / 4.0 > 0.6;
-            assert!(!is_clear_of_lines || (pixel[0] > 120) == (column as u32 + row as u32).is_multiple_of(2), "a kink at {x}, {y}: {pixel:?}");
+            assert!(
+                !is_clear_of_lines || (pixel[0] > 120) == (column as u32 + row as u32).is_multiple_of(2),
+                "a kink at {x}, {y}: {pixel:?}"
+            );
         }
     }
 }
@@ -105,7 +132,13 @@ fn a_checkerboard_on_a_tapering_trail_has_no_kinks_or_seams() {
 fn a_step_key_breaks_the_trail() {
     let position = "{ keys = [[0, [10, 50]], [0.4, [60, 50]], [0.5, [140, 150], 'step'], [1, [190, 150]]] }";
     for joint in ["smooth", "edge"] {
-        let frame = at(1.0, "size = [200, 200]", &[&format!("type = 'trail', position = {position}, lifetime = 1, segments = 7, width = 10, joint = '{joint}'")]);
+        let frame = at(
+            1.0,
+            "size = [200, 200]",
+            &[&format!(
+                "type = 'trail', position = {position}, lifetime = 1, segments = 7, width = 10, joint = '{joint}'"
+            )],
+        );
         assert_spots(&frame, &[[35.0, 50.0], [165.0, 150.0]], 0.05);
     }
 }
@@ -132,7 +165,8 @@ fn taper_side_and_caps_give_the_areas_that_geometry_does() {
 #[test]
 fn a_texture_tiles_from_the_head_and_scrolls_towards_the_tail() {
     let reds = |keys: &str| {
-        let frame = through(&[[200.0, 100.0], [0.0, 100.0]], &format!("texture = {{ pixels = '#...' }}, tile = 80, {keys}"));
+        let frame =
+            through(&[[200.0, 100.0], [0.0, 100.0]], &format!("texture = {{ pixels = '#...' }}, tile = 80, {keys}"));
         (10..200).step_by(20).filter(|&x| frame.pixel(x, 100)[0] > 0).collect::<Vec<_>>()
     };
     assert_eq!(reds("scroll = 0"), [10, 90, 170]);
@@ -141,11 +175,13 @@ fn a_texture_tiles_from_the_head_and_scrolls_towards_the_tail() {
 
 #[test]
 fn a_jittered_path_keeps_its_ends_and_stays_within_its_amount() {
-    let layer = "type = 'trail', path = 'M -90 0 H 90', width = 2, joint = 'miter', jitter = { amount = 20, rate = 10 }";
+    let layer =
+        "type = 'trail', path = 'M -90 0 H 90', width = 2, joint = 'miter', jitter = { amount = 20, rate = 10 }";
     let [first, same, next] = [0.0, 0.08, 0.1].map(|seconds| at(seconds, "size = [200, 200]", &[layer]));
     assert!(first == same && first != next);
     for frame in [first, next] {
-        let furthest = places(&frame).filter(|(.., pixel)| pixel[0] > 0).map(|(_, y, _)| y.abs_diff(100)).max().unwrap();
+        let furthest =
+            places(&frame).filter(|(.., pixel)| pixel[0] > 0).map(|(_, y, _)| y.abs_diff(100)).max().unwrap();
         assert!((6..=24).contains(&furthest) && spots(&frame).len() == 1, "{furthest}");
         assert!([10, 189].iter().all(|&x| (99..=100).any(|y| frame.pixel(x, y)[0] > 100)));
     }

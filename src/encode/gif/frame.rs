@@ -4,22 +4,22 @@
 
 use gif::DisposalMethod;
 
-use super::lzw::{self, Cell, Loss};
+use super::lzw::{self, Cell, Loss, Stretch};
 use super::palette::{Palette, Rgb, Survey};
 use crate::Frame;
-use crate::effect::Rect;
+use crate::effect::{Rect, common_length};
 use crate::math::bayer;
 
 /// A squared distance from the shared palette beyond which a pixel would gain from a colour of its own.
 const MISFIT: u16 = 100;
 /// One pixel this far off is enough to give its frame a palette.
-const WRONG: u16 = 1500;
+const WRONG: u16 = 5000;
 /// So is this much squared error in misfits for each pixel that changed.
-const MISFIT_ERROR_PER_PIXEL: u64 = 8;
+const MISFIT_ERROR_PER_PIXEL: u64 = 30;
 /// A frame's own palette has room for at least this many new colours.
 const LEAST_OWN_COLORS: usize = 16;
 /// Leaving fewer unchanged pixels in a row transparent breaks up more strings than it saves.
-const LEAST_KEPT_RUN: usize = 12;
+const LEAST_KEPT_RUN: usize = 32;
 
 pub struct Coder {
     shared: Palette,
@@ -30,9 +30,8 @@ pub struct Coder {
 /// A frame's rectangle, matched to a palette.
 #[derive(Default)]
 struct Matched {
+    stretches: Vec<Stretch>,
     cells: Vec<Cell>,
-    /// The places in `cells` of the pixels that the palette fits badly.
-    misfits: Vec<u32>,
     needs_own_palette: bool,
 }
 
@@ -43,6 +42,10 @@ struct Neighbours<'a> {
     frame: &'a Frame,
     after: Option<&'a Frame>,
     rect: Rect,
+}
+
+fn misfit_beyond(palette: &Palette) -> u16 {
+    if palette.is_exact { 0 } else { MISFIT }
 }
 
 /// The index after a palette's colours, if there is one.
@@ -80,63 +83,58 @@ impl Coder {
             top: rect.y as u16,
             width: rect.width as u16,
             height: rect.height as u16,
-            buffer: lzw::compress(&matched.cells, rect.width as usize, colors, self.loss).into(),
+            buffer: lzw::compress(&matched.stretches, &matched.cells, rect.width as usize, colors, self.loss).into(),
             palette: own.as_deref().map(table),
             ..gif::Frame::default()
         }
     }
 
-    fn match_to(&self, palette: &Palette, Neighbours { before, frame, after, rect }: Neighbours) -> Matched {
-        let mut matched =
-            Matched { cells: Vec::with_capacity(rect.width as usize * rect.height as usize), ..Matched::default() };
-        let clear = clear_index(&palette.colors).map(Cell::fixed);
-        let (misfit, kept) = (if palette.is_exact { 0 } else { MISFIT }, clear.filter(|_| self.opaque));
-        let (mut changed, mut misfit_error, mut worst) = (0, 0, 0);
-        let columns = rect.x as usize..(rect.x + rect.width) as usize;
+    /// Sorts the pixels into those that are left transparent and those that need a cell, which has no index yet.
+    fn select(&self, palette: &Palette, Neighbours { before, frame, after, rect }: Neighbours) -> Matched {
+        let (mut matched, can_skip) = (Matched::default(), clear_index(&palette.colors).is_some());
+        let (blank, columns) = (vec![[0; 4]; rect.width as usize], rect.x as usize..(rect.x + rect.width) as usize);
+        // An earlier frame may have given a misfit a colour of its own.
+        let is_misfit = |run: &[[u8; 4]]| palette.error_for([run[0][0], run[0][1], run[0][2]]) > misfit_beyond(palette);
         for y in rect.y..rect.y + rect.height {
-            let (row, old, next) = (frame.row(y), before.map(|before| before.row(y)), after.map(|after| after.row(y)));
-            let is_unchanged = |x: usize| old.is_some_and(|old| old[x] == row[x]);
-            let mut x = columns.start;
-            while x < columns.end {
-                let (skipped, least) = match self.opaque {
-                    true => ((x..columns.end).take_while(|&x| is_unchanged(x)).count(), LEAST_KEPT_RUN),
-                    false => (row[x..columns.end].iter().take_while(|pixel| pixel[3] == 0).count(), 1),
-                };
-                if let Some(clear) = clear.filter(|_| skipped >= least) {
-                    matched.cells.extend(std::iter::repeat_n(clear, skipped));
-                    x += skipped;
+            let [row, old, next] = [Some(frame), before, after].map(|frame| frame.map_or(&blank[..], |frame| &frame.row(y)[columns.clone()]));
+            // What shows through a transparent index, and how many such pixels in a row are worth one.
+            let (beneath, least) = if self.opaque { (old, LEAST_KEPT_RUN) } else { (&blank[..], 1) };
+            let (mut x, thresholds) = (0, std::array::from_fn::<_, 8, _>(|x| self.loss.dither_threshold(bayer(columns.start + x, y as usize))));
+            while x < row.len() {
+                let same = if can_skip { common_length(&row[x..], &beneath[x..]) } else { 0 };
+                if same >= least || row[x..x + same].chunk_by(PartialEq::eq).any(is_misfit) {
+                    matched.stretches.push(Stretch { clear: same as u32, cells: 0 });
+                    x += same;
                     continue;
                 }
-                let [r, g, b, _] = row[x];
-                let found = palette.find([r, g, b]);
-                let is_still = is_unchanged(x) || next.is_some_and(|next| next[x] == row[x]);
-                let cell = match kept {
-                    // An earlier frame may have given it a colour of its own.
-                    Some(kept) if found.error > misfit && is_unchanged(x) => kept,
-                    _ if palette.is_exact && found.error == 0 => {
-                        Cell { color: [r, g, b], ..Cell::fixed(found.nearest) }
-                    }
-                    _ => {
-                        if found.error > misfit {
-                            matched.misfits.push(matched.cells.len() as u32);
-                            (misfit_error, worst) = (misfit_error + u64::from(found.error), worst.max(found.error));
-                        }
-                        changed += 1;
-                        let dithers = (is_still || self.loss.is_none()) && found.share > bayer(x, y as usize);
-                        Cell {
-                            color: [r, g, b],
-                            index: if dithers { found.partner } else { found.nearest },
-                            is_free: !is_still,
-                            error: found.error,
-                        }
-                    }
-                };
-                matched.cells.push(cell);
-                x += 1;
+                let changed = row[x + same..].iter().zip(&beneath[x + same..]).take_while(|(new, old)| new != old || !can_skip).count();
+                if x == 0 {
+                    matched.stretches.push(Stretch { clear: 0, cells: 0 });
+                }
+                let run = x..x + same + changed;
+                let pixels = row[run.clone()].iter().zip(&old[run.clone()]).zip(&next[run.clone()]).zip(run.clone());
+                matched.cells.extend(pixels.map(|(((pixel @ &[r, g, b, _], old), next), x)| {
+                    let is_free = !self.loss.is_none() & (pixel != old) & (pixel != next);
+                    Cell { color: [r, g, b], index: thresholds[x % 8] | (u8::from(is_free) * u8::MAX), is_free, error: 0 }
+                }));
+                matched.stretches.last_mut().expect("each row starts one").cells += run.len() as u32;
+                x = run.end;
             }
         }
-        matched.needs_own_palette =
-            worst > if palette.is_exact { 0 } else { WRONG } || misfit_error > changed * MISFIT_ERROR_PER_PIXEL;
+        matched
+    }
+
+    fn match_to(&self, palette: &Palette, frames: Neighbours) -> Matched {
+        let mut matched = self.select(palette, frames);
+        palette.find_all(&mut matched.cells, |cell| cell.color, |cell, found| {
+            // Until now the index held the share from which the partner is taken.
+            cell.index = if found.share > cell.index { found.partner } else { found.nearest };
+            (cell.error, cell.is_free) = (found.error, cell.is_free & !(palette.is_exact & (found.error == 0)));
+        });
+        let misfit_errors = matched.cells.iter().map(|cell| if cell.error > misfit_beyond(palette) { cell.error } else { 0 });
+        let (total, worst) = misfit_errors.fold((0, 0), |(total, worst), error| (total + u64::from(error), error.max(worst)));
+        let wrong = if palette.is_exact { 0 } else { WRONG };
+        matched.needs_own_palette = worst > wrong || total > matched.cells.len() as u64 * MISFIT_ERROR_PER_PIXEL;
         matched
     }
 
@@ -151,42 +149,22 @@ impl Coder {
                 return palette.colors;
             }
         }
-        let Matched { cells, misfits, .. } = matched;
         let mut colors = self.shared.colors.clone();
-        let old_clear = clear_index(&colors);
         colors.resize(colors.len().max(255), [0; 3]);
-        let mut uses = [0; 256];
-        for cell in cells.iter_mut() {
-            if Some(cell.index) == old_clear {
-                cell.index = 255;
-            }
-            uses[usize::from(cell.index)] += 1;
-        }
-        misfits.iter().for_each(|&place| uses[usize::from(cells[place as usize].index)] -= 1);
-        let mut spare: Vec<u8> = (0..=(colors.len() - 1) as u8).collect();
-        spare.sort_by_key(|&index| uses[usize::from(index)]);
-        spare.truncate(spare.iter().filter(|&&index| uses[usize::from(index)] == 0).count().max(LEAST_OWN_COLORS));
+        let (mut uses, fits) = ([0; 256], |cell: &Cell| cell.error <= misfit_beyond(&self.shared));
+        matched.cells.iter().filter(|cell| fits(cell)).for_each(|cell| uses[usize::from(cell.index)] += 1);
+        let mut spare: Vec<usize> = (0..colors.len()).collect();
+        spare.sort_by_key(|&index| uses[index]);
+        spare.truncate(spare.iter().filter(|&&index| uses[index] == 0).count().max(LEAST_OWN_COLORS));
 
-        let mut is_homeless = [false; 256];
-        spare.iter().for_each(|&index| is_homeless[usize::from(index)] = true);
-        misfits.retain(|&place| !is_homeless[usize::from(cells[place as usize].index)]);
-        misfits.extend(
-            (0..).zip(cells.iter()).filter(|(_, cell)| is_homeless[usize::from(cell.index)]).map(|(place, _)| place),
-        );
+        spare.iter().for_each(|&index| uses[index] = 0);
+        let mut homeless: Vec<_> = matched.cells.iter_mut().filter(|cell| !fits(cell) || uses[usize::from(cell.index)] == 0).collect();
         let mut survey = Survey::default();
-        survey.add_colors(
-            &misfits.iter().map(|&place| cells[place as usize].color).collect::<Vec<_>>(),
-            100 * spare.len(),
-        );
+        survey.add_colors(&homeless.iter().map(|cell| cell.color).collect::<Vec<_>>(), 100 * spare.len());
         let new = survey.exact(spare.len()).unwrap_or_else(|| survey.reduced(spare.len()));
-        spare.iter().zip(new).for_each(|(&index, color)| colors[usize::from(index)] = color);
-
+        spare.iter().zip(new).for_each(|(&index, color)| colors[index] = color);
         let palette = Palette::new(colors, false);
-        for &place in misfits.iter() {
-            let cell = &mut cells[place as usize];
-            let found = palette.find(cell.color);
-            (cell.index, cell.error) = (found.nearest, found.error);
-        }
+        palette.find_all(&mut homeless, |cell| cell.color, |cell, found| (cell.index, cell.error) = (found.nearest, found.error));
         palette.colors
     }
 }

@@ -5,6 +5,10 @@
 use super::palette::Rgb;
 
 const MOST_CODES: usize = 4096;
+/// A free pixel tries this many of the newest strings. Trying all takes longer, and gains little.
+const MOST_CANDIDATES: usize = 12;
+/// The sixteenths of its error that a pixel passes to each of two neighbours. More hides bands, and costs bytes.
+const PASSED_ON: i32 = 3;
 /// No string has this code as its child.
 const NONE: u16 = 0;
 
@@ -20,24 +24,35 @@ pub struct Cell {
     pub error: u16,
 }
 
-impl Cell {
-    pub fn fixed(index: u8) -> Self {
-        Self { index, ..Self::default() }
-    }
+/// Pixels in a row: some that are transparent, and then some that each have a cell.
+#[derive(Clone, Copy)]
+pub struct Stretch {
+    pub clear: u32,
+    pub cells: u32,
 }
 
-/// How much further than its nearest colour a free pixel may stray, as a squared distance.
+/// What may be given up for a smaller file.
 #[derive(Clone, Copy)]
-pub struct Loss(i32);
+pub struct Loss {
+    /// How much further than its nearest colour a free pixel may stray, as a squared distance.
+    slack: i32,
+    /// How fully the other pixels are dithered, out of 32.
+    dither: i32,
+}
 
 impl Loss {
     pub fn at_quality(quality: u8) -> Self {
         let given_up = 100 - i32::from(quality);
-        Self(std::env::var("LOSS").map_or(given_up + given_up * given_up / 16, |v| v.parse().unwrap()))
+        Self { slack: given_up + given_up * given_up / 10, dither: (32 - given_up).max(0) }
     }
 
     pub fn is_none(self) -> bool {
-        self.0 == 0
+        self.slack == 0
+    }
+
+    /// The share from which a pixel takes its second colour, where a full dither's would be `pattern`.
+    pub fn dither_threshold(self, pattern: u8) -> u8 {
+        (128 + (i32::from(pattern) - 128) * self.dither / 32) as u8
     }
 }
 
@@ -50,111 +65,169 @@ struct Node {
     next_sibling: u16,
 }
 
-struct Dictionary {
+/// Writes codes, and learns strings as the decoder will.
+struct Coder {
     nodes: Box<[Node; MOST_CODES]>,
-    /// The next code to be given out.
+    /// The next code to be given out. It counts on when there are none left.
     next: usize,
     /// The code that empties the dictionary. Those below it are single pixels.
     reset: usize,
-    bits: Bits,
-}
-
-#[derive(Default)]
-struct Bits {
+    /// The string so far.
+    code: usize,
+    /// The codes for 1, 2, 3 and so on transparent pixels.
+    clear_runs: Vec<u16>,
+    clear: u8,
     bytes: Vec<u8>,
-    pending: u64,
-    count: u32,
+    pending_bits: u64,
+    pending_count: u32,
 }
 
-impl Dictionary {
+impl Coder {
     #[inline(always)]
     fn put(&mut self, code: usize) {
-        let bits = &mut self.bits;
-        bits.pending |= (code as u64) << bits.count;
-        bits.count += (self.next - 1).min(MOST_CODES - 1).ilog2() + 1;
-        if bits.count >= 32 {
-            bits.bytes.extend((bits.pending as u32).to_le_bytes());
-            (bits.pending, bits.count) = (bits.pending >> 32, bits.count - 32);
+        self.pending_bits |= (code as u64) << self.pending_count;
+        self.pending_count += (self.next - 1).min(MOST_CODES - 1).ilog2() + 1;
+        if self.pending_count >= 32 {
+            self.bytes.extend((self.pending_bits as u32).to_le_bytes());
+            (self.pending_bits, self.pending_count) = (self.pending_bits >> 32, self.pending_count - 32);
         }
     }
 
     fn empty(&mut self) {
         self.put(self.reset);
         self.nodes[..self.reset].fill(Node::default());
+        self.clear_runs.truncate(1);
         self.next = self.reset + 2;
     }
 
-    /// Ends the string `code`, and learns it with one more pixel.
+    /// Ends the string so far, learns it with one more pixel, and starts the next with that pixel.
     #[inline(always)]
-    fn end_string(&mut self, code: usize, index: u8, color: Rgb) {
-        self.put(code);
-        if self.next == MOST_CODES {
-            return self.empty();
+    fn restart(&mut self, index: u8, color: Rgb) {
+        self.put(self.code);
+        if self.next < MOST_CODES {
+            let next_sibling = std::mem::replace(&mut self.nodes[self.code % MOST_CODES].first_child, self.next as u16);
+            self.nodes[self.next] = Node { color, index, first_child: NONE, next_sibling };
+            if index == self.clear && self.clear_runs.last() == Some(&(self.code as u16)) {
+                self.clear_runs.push(self.next as u16);
+            }
         }
-        let next_sibling = std::mem::replace(&mut self.nodes[code % MOST_CODES].first_child, self.next as u16);
-        self.nodes[self.next % MOST_CODES] = Node { color, index, first_child: NONE, next_sibling };
         self.next += 1;
+        if self.next > MOST_CODES {
+            self.empty();
+        }
+        self.code = index.into();
     }
 
+    /// The strings that continue the one so far.
     #[inline(always)]
-    fn children(&self, code: usize) -> impl Iterator<Item = (usize, &Node)> {
-        let mut child = self.nodes[code % MOST_CODES].first_child;
+    fn children(&self) -> impl Iterator<Item = (usize, &Node)> {
+        let mut child = self.nodes[self.code % MOST_CODES].first_child;
         std::iter::from_fn(move || {
             let code = (child != NONE).then_some(usize::from(child) % MOST_CODES)?;
             child = self.nodes[code].next_sibling;
             Some((code, &self.nodes[code]))
         })
     }
+
+    #[inline(always)]
+    fn add_exactly(&mut self, index: u8, color: Rgb) {
+        let longer = self.children().find(|(_, node)| node.index == index).map(|(code, _)| code);
+        match longer {
+            Some(longer) => self.code = longer,
+            None => self.restart(index, color),
+        }
+    }
+
+    /// Adds `cell` in the colour nearest to `wanted` that continues the string, if one is near enough. Returns what
+    /// is shown.
+    #[inline(always)]
+    fn add_roughly(&mut self, cell: &Cell, own: Rgb, wanted: [i32; 3], loss: Loss) -> Rgb {
+        // Where the palette is coarse anyway, more can be hidden.
+        let most = i32::from(cell.error) + loss.slack + i32::from(cell.error).min(4 * loss.slack);
+        let rank = |(code, node): (usize, &Node)| {
+            let miss: i32 = (0..3).map(|c| (wanted[c] - i32::from(node.color[c])).pow(2)).sum();
+            let miss = if node.index == cell.index {
+                miss.min(most)
+            } else if node.index == self.clear {
+                most + 1
+            } else {
+                miss.min(most + 1)
+            };
+            (miss << 12) + code as i32
+        };
+        match self.children().take(MOST_CANDIDATES).map(rank).min().filter(|best| best >> 12 <= most) {
+            Some(best) => {
+                self.code = best as usize % MOST_CODES;
+                self.nodes[self.code].color
+            }
+            None => {
+                self.restart(cell.index, own);
+                own
+            }
+        }
+    }
+
+    /// Leaps along known runs rather than walking them.
+    fn add_clear(&mut self, mut count: usize) {
+        while count > 0 {
+            if let Ok(place) = self.clear_runs.binary_search(&(self.code as u16)) {
+                let leap = (self.clear_runs.len() - 1 - place).min(count);
+                (self.code, count) = (self.clear_runs[place + leap].into(), count - leap);
+            }
+            if count > 0 {
+                self.add_exactly(self.clear, [0; 3]);
+                count -= 1;
+            }
+        }
+    }
+
+    fn finish(mut self) -> Vec<u8> {
+        self.put(self.code);
+        // A decoder learns one more string from that code, which may widen the next.
+        self.next += 1;
+        self.put(self.reset + 1);
+        self.bytes.extend(&self.pending_bits.to_le_bytes()[..self.pending_count.div_ceil(8) as usize]);
+        self.bytes
+    }
 }
 
-/// Returns the least code size and then the codes. An index beyond `colors` is transparent.
-pub fn compress(cells: &[Cell], width: usize, colors: &[Rgb], loss: Loss) -> Vec<u8> {
-    let code_size = colors.len().clamp(2, 255).ilog2() + 1;
-    let bits = Bits { bytes: vec![code_size as u8], ..Bits::default() };
-    let mut dictionary = Dictionary {
+/// Returns the least code size and then the codes. The index after `colors` is transparent.
+pub fn compress(stretches: &[Stretch], mut cells: &[Cell], width: usize, colors: &[Rgb], loss: Loss) -> Vec<u8> {
+    let (code_size, clear) = (colors.len().clamp(2, 255).ilog2() + 1, colors.len().min(255) as u8);
+    let mut coder = Coder {
         nodes: Box::new([Node::default(); MOST_CODES]),
         next: (1 << code_size) + 2,
         reset: 1 << code_size,
-        bits,
+        code: if stretches[0].clear > 0 { clear } else { cells[0].index }.into(),
+        clear_runs: vec![clear.into()],
+        clear,
+        bytes: vec![code_size as u8],
+        pending_bits: 0,
+        pending_count: 0,
     };
-    dictionary.empty();
-    let color_of = |index: u8| colors.get(usize::from(index)).copied().unwrap_or_default();
-    let feedback: i32 = std::env::var("FB").map_or(5, |v| v.parse().unwrap());
-
-    let mut code = usize::from(cells[0].index);
-    // What the pixel above each column, and the one to the left, fell short by.
-    let (mut above, mut left) = (vec![[0i16; 3]; width], [0i16; 3]);
-    for (row, cells) in cells.chunks(width).enumerate() {
-        for (cell, above) in cells.iter().zip(&mut above).skip(usize::from(row == 0)) {
-            let is_free = cell.is_free && !loss.is_none();
-            let wanted =
-                [0, 1, 2].map(|c| i32::from(cell.color[c]) + (i32::from(left[c] + above[c]) * feedback + 8 >> 4));
-            let longer = if is_free {
-                let miss = |node: &Node| (0..3).map(|c| (wanted[c] - i32::from(node.color[c])).pow(2)).sum::<i32>();
-                let usable = dictionary.children(code).filter(|(_, node)| usize::from(node.index) < colors.len());
-                let best = usable.map(|(code, node)| (miss(node) << 12) + code as i32).min();
-                best.filter(|best| best >> 12 <= i32::from(cell.error) + loss.0)
-                    .map(|best| best as usize % MOST_CODES)
-                    .or_else(|| {
-                        dictionary.children(code).find(|(_, node)| node.index == cell.index).map(|(code, _)| code)
-                    })
+    coder.empty();
+    // What the pixel above each column fell short by.
+    let (mut shortfalls, mut x) = (vec![[0i16; 4]; width], 0);
+    for (number, stretch) in stretches.iter().enumerate() {
+        // The first pixel of all is the string so far.
+        let (begun_clear, begun_cell) = (number == 0 && stretch.clear > 0, number == 0 && stretch.clear == 0);
+        coder.add_clear(stretch.clear as usize - usize::from(begun_clear));
+        x = (x + stretch.clear as usize) % width;
+        let (cells, mut left) = (cells.split_off(..stretch.cells as usize).unwrap_or_default(), [0; 4]);
+        for (cell, above) in cells.iter().zip(&mut shortfalls[x..]).skip(begun_cell.into()) {
+            let own = colors[usize::from(cell.index)];
+            left = if cell.is_free {
+                let wanted =
+                    [0, 1, 2].map(|c| i32::from(cell.color[c]) + ((i32::from(left[c] + above[c]) * PASSED_ON + 8) >> 4));
+                let shown = coder.add_roughly(cell, own, wanted, loss);
+                [0, 1, 2, 2].map(|c| (wanted[c] - i32::from(shown[c])) as i16)
             } else {
-                dictionary.children(code).find(|(_, node)| node.index == cell.index).map(|(code, _)| code)
+                coder.add_exactly(cell.index, own);
+                [0; 4]
             };
-            let shown = longer.map_or(color_of(cell.index), |longer| dictionary.nodes[longer].color);
-            code = longer.unwrap_or_else(|| {
-                dictionary.end_string(code, cell.index, shown);
-                cell.index.into()
-            });
-            left = if is_free { [0, 1, 2].map(|c| (wanted[c] - i32::from(shown[c])) as i16) } else { [0; 3] };
             *above = left;
         }
+        x += cells.len();
     }
-    dictionary.put(code);
-    // A decoder learns one more string from that code, which may widen the next.
-    dictionary.next += 1;
-    dictionary.put(dictionary.reset + 1);
-    let Bits { mut bytes, pending, count } = dictionary.bits;
-    bytes.extend(&pending.to_le_bytes()[..count.div_ceil(8) as usize]);
-    bytes
+    coder.finish()
 }

@@ -21,7 +21,7 @@ use palette::{Palette, Survey};
 /// Browsers slow down a frame that lasts less than two centiseconds.
 const FASTEST: f64 = 50.0;
 /// The palette is chosen from this many frames.
-const SAMPLES: u32 = 10;
+const SAMPLES: u32 = 7;
 /// With a matte, pixels fainter than this are left out, so that no wide rim of it shows.
 const LEAST_MATTED: u8 = 4;
 

@@ -1,16 +1,18 @@
 //! Choosing a few colours, and finding the nearest of them.
 
 use std::collections::BTreeSet;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicU32, Ordering};
 
 use fearless_simd::prelude::*;
+use fearless_simd::{i16x32, i32x16};
 use quantette::PaletteSize;
 use quantette::deps::palette::Srgb;
 use quantette::kmeans::{Kmeans, KmeansOptions};
 use quantette::wu::{BinnerU8x3, WuU8x3};
 
 use crate::Frame;
-use crate::math::simd::{LANES, Lanes, lanewise, load, splat, vectorized};
+use crate::effect::common_length;
+use crate::math::simd::{LANES, vectorized};
 
 pub type Rgb = [u8; 3];
 
@@ -31,14 +33,15 @@ pub struct Survey {
 impl Survey {
     /// Adds one of `frames` frames.
     pub fn add(&mut self, frame: &Frame, frames: usize) {
-        let mut colors = Vec::new();
-        for run in frame.pixels.chunk_by(PartialEq::eq) {
-            if let [r, g, b, 255] = run[0] {
-                colors.push([r, g, b]);
-                self.longest_run = self.longest_run.max((run.len(), [r, g, b]));
+        let (mut colors, mut rest) = (Vec::new(), &frame.pixels[..]);
+        while let [[r, g, b, alpha], after @ ..] = rest {
+            let run = 1 + if after.first() == Some(&rest[0]) { common_length(after, rest) } else { 0 };
+            if *alpha > 0 {
+                self.longest_run = self.longest_run.max((run, [*r, *g, *b]));
                 // A long run is a wide band, in which an error would show.
-                self.sample.extend(std::iter::repeat_n([r, g, b], run.len().min(512) / 64));
+                colors.extend(std::iter::repeat_n([*r, *g, *b], 1 + run.min(512) / 4));
             }
+            rest = &rest[run..];
         }
         self.add_colors(&colors, SAMPLED_PIXELS / frames);
     }
@@ -68,8 +71,12 @@ impl Survey {
             sample.iter().step_by(sample.len().div_ceil((count - colors.len()).max(1))).take(count - colors.len()),
         );
         let seeds = colors.try_into().expect("there are from 1 to 256 colours");
-        let means =
-            Kmeans::run_slice(&sample, seeds, KmeansOptions::new().sampling_factor(0.5)).expect("a sample is small");
+        let means = Kmeans::run_slice(
+            &sample,
+            seeds,
+            KmeansOptions::new().sampling_factor(0.4),
+        )
+        .expect("a sample is small");
         means.into_palette().into_iter().map(Rgb::from).collect()
     }
 }
@@ -85,15 +92,36 @@ pub struct Match {
     pub error: u16,
 }
 
+/// Worse than any colour's rank, and with index 0 in its low byte.
+const LAST_RANK: i32 = 1 << 30;
+
+/// Sixteen colours, laid out to be ranked at once. Channels are 16 times their value.
+struct Group {
+    /// The ranks for black.
+    ranks: [i32; LANES],
+    red_green: [i16; 2 * LANES],
+    blue: [i16; 2 * LANES],
+}
+
+impl Group {
+    fn new((number, colors): (usize, &[Rgb])) -> Self {
+        let mut group = Self { ranks: [LAST_RANK; _], red_green: [0; _], blue: [0; _] };
+        for (lane, &color) in colors.iter().enumerate() {
+            group.ranks[lane] = 256 * distance(color, [0; 3]) as i32 + (number * LANES + lane) as i32;
+            [group.red_green[2 * lane], group.red_green[2 * lane + 1], group.blue[2 * lane]] = color.map(|channel| 16 * i16::from(channel));
+        }
+        group
+    }
+}
+
 pub struct Palette {
     /// From 1 to 256.
     pub colors: Vec<Rgb>,
     /// It holds every colour that was surveyed.
     pub is_exact: bool,
-    /// Red, green and blue of sixteen colours at a time.
-    planes: Vec<[[f32; LANES]; 3]>,
+    groups: Vec<Group>,
     /// Recent matches, by the low bits of their colours. A match depends on nothing else, so threads may race.
-    cache: Vec<AtomicU64>,
+    cache: Vec<AtomicU32>,
 }
 
 pub fn distance(a: Rgb, b: Rgb) -> u32 {
@@ -113,66 +141,69 @@ impl Palette {
 
     pub fn new(mut colors: Vec<Rgb>, is_exact: bool) -> Self {
         colors.resize(colors.len().max(1), [0; 3]);
-        let plane =
-            |some: &[Rgb], c: usize| std::array::from_fn(|lane| some.get(lane).map_or(1e4, |color| color[c].into()));
-        let planes = colors.chunks(LANES).map(|some| [0, 1, 2].map(|c| plane(some, c))).collect();
-        Self {
-            colors,
-            is_exact,
-            planes,
-            cache: bytemuck::zeroed_vec::<u64>(1 << 18).into_iter().map(AtomicU64::new).collect(),
-        }
+        let groups = colors.chunks(LANES).enumerate().map(Group::new).collect();
+        let cache = bytemuck::zeroed_vec::<u32>(1 << 18).into_iter().map(AtomicU32::new).collect();
+        Self { colors, is_exact, groups, cache }
     }
 
     #[inline(always)]
-    pub fn find(&self, [r, g, b]: Rgb) -> Match {
-        let slot = &self.cache[usize::from(r & 63) << 12 | usize::from(g & 63) << 6 | usize::from(b & 63)];
+    fn cached(&self, [r, g, b]: Rgb) -> &AtomicU32 {
+        &self.cache[usize::from(r & 63) << 12 | usize::from(g & 63) << 6 | usize::from(b & 63)]
+    }
+
+    /// The match for `color`, given what the cache held in its place.
+    #[inline(always)]
+    fn confirm(&self, color @ [r, g, b]: Rgb, cached: u32) -> Match {
         let tag = 0x80 | (r >> 6) << 4 | (g >> 6) << 2 | b >> 6;
-        match slot.load(Ordering::Relaxed).to_le_bytes() {
-            [found, nearest, partner, share, low, high, ..] if found == tag => {
-                Match { nearest, partner, share, error: u16::from_le_bytes([low, high]) }
-            }
-            _ => {
-                let found = self.search([r, g, b]);
-                let [low, high] = found.error.to_le_bytes();
-                slot.store(
-                    u64::from_le_bytes([tag, found.nearest, found.partner, found.share, low, high, 0, 0]),
-                    Ordering::Relaxed,
-                );
-                found
-            }
+        let [_, nearest, partner, share] = if cached as u8 == tag { cached.to_le_bytes() } else { self.search(color, tag) };
+        Match { nearest, partner, share, error: distance(color, self.colors[usize::from(nearest)]).min(u16::MAX.into()) as u16 }
+    }
+
+    pub fn error_for(&self, color: Rgb) -> u16 {
+        self.confirm(color, self.cached(color).load(Ordering::Relaxed)).error
+    }
+
+    /// Gives each of `items` the match for its `color`.
+    #[inline(always)]
+    pub fn find_all<T>(&self, items: &mut [T], color: impl Fn(&T) -> Rgb, give: impl Fn(&mut T, Match)) {
+        // Looking up many before judging any lets their trips to memory overlap.
+        let mut cached = [0; 128];
+        for items in items.chunks_mut(cached.len()) {
+            cached.iter_mut().zip(&*items).for_each(|(cached, item)| *cached = self.cached(color(item)).load(Ordering::Relaxed));
+            items.iter_mut().zip(&cached).for_each(|(item, cached)| give(item, self.confirm(color(item), *cached)));
         }
     }
 
     #[inline(never)]
-    fn search(&self, color: Rgb) -> Match {
-        let wanted = color.map(f32::from);
-        let nearest = vectorized!(simd => self.nearest(simd, wanted, None));
-        let base = self.colors[usize::from(nearest)];
-        let error = distance(color, base).min(u16::MAX.into()) as u16;
-        if error == 0 || self.colors.len() == 1 {
-            return Match { nearest, partner: nearest, share: 0, error };
-        }
-        // The partner lies on the far side, so that a mix of the two comes close.
-        let miss = [0, 1, 2].map(|c| wanted[c] - f32::from(base[c]));
-        let partner =
-            vectorized!(simd => self.nearest(simd, [0, 1, 2].map(|c| wanted[c] + 2.0 * miss[c]), Some(nearest)));
-        let other = self.colors[usize::from(partner)];
-        let along: f32 = (0..3).map(|c| miss[c] * (f32::from(other[c]) - f32::from(base[c]))).sum();
-        Match { nearest, partner, share: (256.0 * along / distance(base, other).max(1) as f32) as u8, error }
+    fn search(&self, color: Rgb, tag: u8) -> [u8; 4] {
+        let wanted = color.map(i32::from);
+        let entry = vectorized!(simd => {
+            let nearest = self.nearest(simd, wanted, None);
+            let base = self.colors[usize::from(nearest)];
+            // The partner lies on the far side, so that a mix of the two comes close.
+            let miss = [0, 1, 2].map(|c| wanted[c] - i32::from(base[c]));
+            let partner = self.nearest(simd, [0, 1, 2].map(|c| wanted[c] + 2 * miss[c]), Some(nearest));
+            let other = self.colors[usize::from(partner)];
+            let along: i32 = (0..3).map(|c| miss[c] * (i32::from(other[c]) - i32::from(base[c]))).sum();
+            [tag, nearest, partner, (256 * along.max(0) as u32 / distance(base, other).max(1)).min(255) as u8]
+        });
+        self.cached(color).store(u32::from_le_bytes(entry), Ordering::Relaxed);
+        entry
     }
 
+    /// A colour's rank is 256 times its squared distance, less a term that all share, plus its index.
     #[inline(always)]
-    fn nearest<S: Simd>(&self, simd: S, wanted: [f32; 3], except: Option<u8>) -> u8 {
-        let mut indices: Lanes<S> = lanewise!(simd, lane => lane as f32);
-        let (mut least, mut best) = (splat(simd, f32::MAX), indices);
-        for [r, g, b] in &self.planes {
-            let (r, g, b) = (load(simd, r) - wanted[0], load(simd, g) - wanted[1], load(simd, b) - wanted[2]);
-            let distances = r * r + g * g + b * b;
-            let is_nearer = distances.simd_lt(least) & indices.simd_ne(except.map_or(-1.0, f32::from));
-            (least, best) = (is_nearer.select(distances, least), is_nearer.select(indices, best));
-            indices += LANES as f32;
+    fn nearest<S: Simd>(&self, simd: S, [r, g, b]: [i32; 3], except: Option<u8>) -> u8 {
+        let pairs = |low: i32, high: i32| i32x16::splat(simd, (32 * high) << 16 | (32 * low) & 0xFFFF).bitcast::<i16x32<S>>();
+        let (red_green, blue, mut best) = (pairs(r, g), pairs(b, 0), i32x16::splat(simd, LAST_RANK));
+        for group in &self.groups {
+            let product = |own, wanted| i16x32::load_array_ref(simd, own).pairwise_dot_product(wanted);
+            let ranks = i32x16::load_array_ref(simd, &group.ranks) - product(&group.red_green, red_green) - product(&group.blue, blue);
+            best = match except {
+                Some(except) => (ranks & 0xFF).simd_eq(i32::from(except)).select(best, best.min(ranks)),
+                None => best.min(ranks),
+            };
         }
-        least.simd_eq(least.reduce_min()).select(best, splat(simd, 256.0)).reduce_min() as u8
+        best.reduce_min() as u8
     }
 }

@@ -1,0 +1,104 @@
+//! Sprites, fitted to the pixel grid sixteen at a time.
+
+use fearless_simd::i32x16;
+use fearless_simd::prelude::*;
+use glam::Vec2;
+
+use super::{Bounds, DrawList, Form};
+use crate::math::simd::{Colors, LANES, Lanes, channelwise, lanewise, set_bits, splat};
+use crate::math::vectors::Vectors;
+
+#[derive(Clone, Copy)]
+pub struct Sprite {
+    pub center: Vec2,
+    /// Half the width and height. Negative mirrors it.
+    pub half: Vec2,
+    /// The unit vector along its width.
+    pub axis: Vec2,
+    /// Premultiplied.
+    pub color: [f32; 4],
+    /// An index into the batch's forms.
+    pub form: u32,
+    pub cutoff: f32,
+    pub bounds: Bounds,
+}
+
+/// Sixteen sprites as a layer wants them, in pixels.
+pub struct Wanted<S: Simd> {
+    /// A bit for each lane that holds one.
+    pub present: u64,
+    pub center: Vectors<S>,
+    pub size: Vectors<S>,
+    pub axis: Vectors<S>,
+    pub color: Colors<S>,
+    pub cells: [usize; LANES],
+    pub cutoff: Lanes<S>,
+}
+
+impl Form {
+    /// Anything smaller could slip between pixel centres, so it is drawn at this size and fainter.
+    #[inline(always)]
+    fn least_size(&self) -> f32 {
+        match self {
+            Self::Glow => 3.0,
+            Self::Disc { .. } => 1.6,
+            _ => 1.0,
+        }
+    }
+}
+
+impl DrawList<'_> {
+    /// Adds those of the sprites that touch the picture.
+    #[inline(always)]
+    pub(super) fn add_sprites<S: Simd>(&mut self, wanted: &Wanted<S>, forms: &[Form], aliased: bool) {
+        let Wanted { mut center, axis, mut color, cells, .. } = *wanted;
+        let (simd, size, slant) = (center.x.simd, wanted.size.abs(), axis.abs());
+        let drawn = if aliased {
+            let drawn = size.rounded();
+            let upright = Vectors { x: drawn.y, y: drawn.x }.chosen(slant.y.simd_gt(slant.x), drawn) * splat(simd, 0.5);
+            center = (center - upright).rounded() + upright;
+            drawn
+        } else {
+            let least = if let [form] = forms { splat(simd, form.least_size()) } else { lanewise!(simd, lane => forms[cells[lane]].least_size()) };
+            let drawn = Vectors { x: size.x.max(least), y: size.y.max(least) };
+            let faintness = size.x * size.y / (drawn.x * drawn.y);
+            color = channelwise!(c => color[c] * faintness);
+            drawn
+        };
+
+        // A glow has no soft edge to add, and no corners to turn outwards.
+        let is_glow = matches!(forms, [Form::Glow]);
+        let half = drawn * splat(simd, 0.5);
+        let outer = half + Vectors::splat(simd, Vec2::splat(if is_glow { 0.0 } else { 0.5 }));
+        let most = if is_glow { half.x.max(half.y) } else { splat(simd, f32::MAX) };
+        let extent = Vectors { x: slant.dot(outer).min(most), y: (slant.y * outer.x + slant.x * outer.y).min(most) };
+        let (low, high) = (center - extent, center + extent);
+        let shows = high.x.simd_gt(0.0) & high.y.simd_gt(0.0) & low.x.simd_lt(self.size.x) & low.y.simd_lt(self.size.y);
+        // Adding them up finds an overflow in any.
+        let is_sound = (center.x + center.y + size.x * size.y + axis.x).is_finite() & (size.x * size.y * drawn.x * drawn.y).simd_gt(0.0);
+        let ((left, right), (top, bottom)) = (pixels_between(low.x, high.x, self.size.x), pixels_between(low.y, high.y, self.size.y));
+
+        let half = Vectors { x: half.x.copysign(wanted.size.x), y: half.y.copysign(wanted.size.y) }.store();
+        let (center, axis, cutoff, color) = (center.store(), axis.store(), wanted.cutoff.to_array(), channelwise!(c => color[c].to_array()));
+        let (first, last) = ((left | (top << 16)).to_array(), (right | (bottom << 16)).to_array());
+        let pair = |both: i32| [both as u16, (both >> 16) as u16];
+        for lane in set_bits(wanted.present & (shows & is_sound).to_bitmask()).map(|lane| lane % LANES) {
+            self.sprites.push(Sprite {
+                center: center.get(lane),
+                half: half.get(lane),
+                axis: axis.get(lane),
+                color: channelwise!(c => color[c][lane]),
+                form: cells[lane] as u32,
+                cutoff: cutoff[lane],
+                bounds: Bounds { first: pair(first[lane]), last: pair(last[lane]) },
+            });
+        }
+    }
+}
+
+/// The first and last of `count` pixels whose centres lie between `low` and `high`, or one that is near.
+#[inline(always)]
+fn pixels_between<S: Simd>(low: Lanes<S>, high: Lanes<S>, count: f32) -> (i32x16<S>, i32x16<S>) {
+    let first = (low + 0.5).max(0.0).min(count - 1.0);
+    (first.to_int(), (high - 0.5).max(first).min(count - 1.0).to_int())
+}
