@@ -31,6 +31,14 @@ pub enum Error {
         /// Why not.
         cause: io::Error,
     },
+    /// Another engine's particle file could not be translated.
+    #[error("cannot translate {}: {cause}", path.display())]
+    Import {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong with it, or which of its features has no equal.
+        cause: String,
+    },
     /// The effect needs more work than one of the documented limits allows.
     #[error("{what} would pass the limit of {limit}")]
     Limit {

@@ -4,7 +4,9 @@ use std::path::PathBuf;
 
 use clap::{Args, CommandFactory, Parser, Subcommand};
 use fizgig::golden::{Check, Tolerance};
-use fizgig::{Export, Options};
+use fizgig::{Export, ImportOptions, Options};
+
+use super::play::Graphics;
 
 /// Renders particle effects and trails from TOML presets, with no GPU and the same pixels everywhere
 #[derive(Parser)]
@@ -53,6 +55,18 @@ pub enum Command {
         after_help = "Examples:\n  fizgig diff old.apng new.apng\n  fizgig diff ours/ engine/ --tolerance 2 --report report"
     )]
     Diff(DiffArguments),
+    /// Convert another engine's particle file to a preset; nothing is overwritten
+    #[command(after_help = "Examples:
+  fizgig import fire.pex -o fire.toml
+  fizgig import snow.json --texture flake.png -o presets/snow.toml")]
+    Import(ImportArguments),
+    /// Play a preset in the terminal, and reload it when it is saved
+    #[command(after_help = "Examples:\n  fizgig play campfire\n  fizgig play fire.toml --graphics blocks\n
+Keys: space pauses, the arrows step, r takes the next seed, and q quits.")]
+    Play(PlayArguments),
+    /// Show presets in a browser, and reload them when they are saved
+    #[command(after_help = "Examples:\n  fizgig serve fire.toml\n  fizgig serve presets/ --port 9000")]
+    Serve(ServeArguments),
     /// Describe the built-in presets
     #[command(after_help = "Examples:\n  fizgig list\n  fizgig list --json")]
     List,
@@ -140,6 +154,43 @@ pub struct DiffArguments {
     /// Write FOLDER/index.html, which shows what differs
     #[arg(long, value_name = "FOLDER")]
     pub report: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct ImportArguments {
+    /// A .pex, .plist, libGDX .p or PixiJS .json file
+    pub file: PathBuf,
+    /// The preset to write; its textures go beside it
+    #[arg(long, short, value_name = "X.toml")]
+    pub output: PathBuf,
+    /// Another folder that textures may be read from; may be repeated
+    #[arg(long = "root", value_name = "FOLDER")]
+    pub roots: Vec<PathBuf>,
+    #[command(flatten)]
+    pub import: ImportOptions,
+}
+
+#[derive(Args)]
+pub struct PlayArguments {
+    /// A preset file, or the name of a built-in preset
+    pub preset: PathBuf,
+    /// How to draw; by default the best that the terminal says it can do
+    #[arg(long, value_name = "KIND")]
+    pub graphics: Option<Graphics>,
+    #[command(flatten)]
+    pub options: Options,
+}
+
+#[derive(Args)]
+pub struct ServeArguments {
+    /// Preset files, folders to search, or names of built-in presets
+    #[arg(required = true, value_name = "PRESET")]
+    pub presets: Vec<PathBuf>,
+    /// By default 8347, or any free port if that is taken
+    #[arg(long)]
+    pub port: Option<u16>,
+    #[command(flatten)]
+    pub options: Options,
 }
 
 fn parse_shard(text: &str) -> Result<(usize, usize), String> {

@@ -111,7 +111,7 @@ impl Console {
                 .for_each(|mistake| self.annotate(Path::new(&mistake.file), mistake.line, &mistake.message));
         }
         let place = preset
-            .filter(|_| !matches!(error, Error::Read { .. }))
+            .filter(|_| !matches!(error, Error::Read { .. } | Error::Import { .. }))
             .map_or(String::new(), |preset| format!("{}: ", preset.display()));
         self.say(&format!("\x1b[1;91merror\x1b[0m: {}", self.defused(&printable(&format!("{place}{error}")))));
         preset.inspect(|preset| self.annotate(preset, 1, &error.to_string()));

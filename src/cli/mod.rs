@@ -6,11 +6,14 @@ mod check;
 mod console;
 mod diff;
 mod pages;
+mod play;
 mod presets;
 mod render;
+mod serve;
 mod stamp;
 mod starter;
 mod test;
+mod watch;
 
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -63,6 +66,9 @@ fn dispatch(command: Command, console: &Console) -> Result<Status> {
         Command::Check(arguments) => return check::run(&arguments, console),
         Command::Test(arguments) => return test::run(&arguments, console),
         Command::Diff(arguments) => return diff::run(&arguments, console),
+        Command::Import(arguments) => return starter::import(arguments, console),
+        Command::Play(arguments) => return play::run(&arguments),
+        Command::Serve(arguments) => return serve::run(&arguments, console),
         Command::New { name, from } => return starter::create(&name, from.as_deref(), console),
         Command::List => text = starter::list(console.json).into(),
         Command::Schema => text = format!("{:#}\n", fizgig::schema()).into(),

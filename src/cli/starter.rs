@@ -1,11 +1,12 @@
-//! `fizgig list` and `fizgig new`.
+//! The ways to a first preset: `fizgig list`, `new` and `import`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use fizgig::{Error, GALLERY, Result};
+use fizgig::{Error, GALLERY, Options, Result};
 use serde_json::{Value, json};
 
 use super::Status;
+use super::args::ImportArguments;
 use super::console::Console;
 use super::presets::with_ending;
 
@@ -32,6 +33,15 @@ pub fn create(name: &Path, from: Option<&str>, console: &Console) -> Result<Stat
         with_ending(name, "toml")
     };
     fizgig::create_files(&[(&path, text.as_bytes())])?;
-    console.result(&path.to_string_lossy());
-    console.results(|| json!({ "outputs": [path.to_string_lossy()] })).map(|()| Status::Success)
+    announce(&[path], console)
+}
+
+pub fn import(ImportArguments { file, output, roots, import }: ImportArguments, console: &Console) -> Result<Status> {
+    announce(&fizgig::import(file, output, &Options { roots, import, ..Options::default() })?, console)
+}
+
+fn announce(files: &[PathBuf], console: &Console) -> Result<Status> {
+    let names: Vec<_> = files.iter().map(|file| file.to_string_lossy()).collect();
+    names.iter().for_each(|name| console.result(name));
+    console.results(|| json!({ "outputs": names })).map(|()| Status::Success)
 }

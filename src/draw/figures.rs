@@ -2,11 +2,11 @@
 
 use std::borrow::Cow;
 
-use crate::math::simd::{channelwise, splat, vectorized};
-use crate::math::vectors::Vectors;
 use super::sprites::Wanted;
 use super::{Batch, DrawList, Form, Items, grading, product};
 use crate::math::Time;
+use crate::math::simd::{channelwise, splat, vectorized};
+use crate::math::vectors::Vectors;
 use crate::scene::{Art, Figure};
 use crate::sim::Sim;
 
@@ -31,7 +31,8 @@ impl<'s> DrawList<'s> {
             };
             let (pose, (tint, grade)) = (instance.pose(time), grading(sim, layer, instance, time));
             let opacity = figure.opacity.at(seconds).clamp(0.0, 1.0) as f32;
-            let (color, first) = (product(&[color, tint, [opacity; 4], instance.inherited_color(time)]), self.sprites.len());
+            let (color, first) =
+                (product(&[color, tint, [opacity; 4], instance.inherited_color(time)]), self.sprites.len());
             vectorized!(simd => {
                 let wanted = Wanted {
                     present: 1,

@@ -131,7 +131,7 @@ impl<'s> DrawList<'s> {
         self.strips.clear();
         self.ribs.clear();
         (self.particles, self.size) = (0, sim.scene.size.map(|side| side as f32).into());
-        for (index, layer) in sim.scene.layers.iter().enumerate() {
+        for (index, layer) in sim.scene.layers.iter().enumerate().filter(|(_, layer)| !layer.is_hidden) {
             match &layer.content {
                 Content::Nothing => {}
                 Content::Particles(emitter) => self.add_particles(sim, index, emitter, time),

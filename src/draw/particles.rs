@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 use glam::Vec2;
 
 use super::sprites::Wanted;
-use super::{Batch, DrawList, Items, grading};
+use super::{Batch, Blend, DrawList, Factors, Items, grading};
 use crate::math::Time;
 use crate::math::simd::{Colors, LANES, channelwise, lanewise, load, saturate, splat, vectorized};
 use crate::math::vectors::Vectors;
@@ -20,11 +20,12 @@ impl<'s> DrawList<'s> {
             return;
         }
         let (tint, grade) = grading(sim, layer, &on_canvas, time);
+        let premultiplied = !matches!(layer.blend, Blend::Factors(Factors { premultiplied: false, .. }));
         let first = self.sprites.len();
         vectorized!(simd => for pack in sim.packs(index).iter().filter(|pack| pack.overlaps(time, time)) {
             let view = sim.view(simd, index, pack, time);
             self.particles += u64::from(view.alive.count_ones());
-            self.add_pack(look, pack, &view, tint, scene.scale, scene.pixel_art);
+            self.add_pack(look, pack, &view, colors(look, pack, &view, tint, premultiplied), scene.scale, scene.pixel_art);
         });
         if look.front == Front::Oldest {
             self.sprites[first..].reverse();
@@ -39,7 +40,7 @@ impl<'s> DrawList<'s> {
         look: &Look,
         pack: &Pack,
         view: &View<S>,
-        tint: [f32; 4],
+        color: Colors<S>,
         scale: f32,
         aliased: bool,
     ) {
@@ -62,17 +63,20 @@ impl<'s> DrawList<'s> {
             size.x += view.velocity.length() * look.stretch;
             center = center - view.velocity * splat(simd, look.stretch / 2.0);
         }
-        let degrees = view.angle + look.rotation.at_lanes(ids, life) + look.spin.at_lanes(ids, life) * view.age;
+        let degrees = view.angle
+            + look.rotation.at_lanes(ids, life)
+            + (look.spin.at_lanes(ids, life) + view.age * (look.spin_acceleration / 2.0)) * view.age;
         let axis = if degrees.simd_eq(0.0).all_true() { Vectors::splat(simd, Vec2::X) } else { Vectors::unit(degrees) };
         let cutoff = if let Some(cutoff) = &look.cutoff { cutoff.at_lanes(ids, life) } else { splat(simd, 0.0) };
-        let (color, scale) = (colors(look, pack, view, tint), splat(simd, scale));
-        let wanted = Wanted { present: view.alive, center: center * scale, size: size * scale, axis, color, cells, cutoff };
+        let scale = splat(simd, scale);
+        let wanted =
+            Wanted { present: view.alive, center: center * scale, size: size * scale, axis, color, cells, cutoff };
         self.add_sprites(&wanted, &look.skin.forms, aliased);
     }
 }
 
 #[inline(always)]
-fn colors<S: Simd>(look: &Look, pack: &Pack, view: &View<S>, tint: [f32; 4]) -> Colors<S> {
+fn colors<S: Simd>(look: &Look, pack: &Pack, view: &View<S>, tint: [f32; 4], premultiplied: bool) -> Colors<S> {
     let mut color = look.color.at_lanes(&pack.ids, view.life);
     if let Some(heritage) = &pack.heritage {
         for (channel, factor) in color.iter_mut().zip(&heritage.color) {
@@ -80,5 +84,5 @@ fn colors<S: Simd>(look: &Look, pack: &Pack, view: &View<S>, tint: [f32; 4]) -> 
         }
     }
     let opacity = saturate(look.opacity.at_lanes(&pack.ids, view.life));
-    channelwise!(c => color[c].min(color[3]).max(0.0) * opacity * tint[c])
+    channelwise!(c => color[c].min(color[3]).max(0.0) * if premultiplied || c == 3 { opacity * tint[c] } else { splat(opacity.simd, tint[c]) })
 }

@@ -59,7 +59,11 @@ impl DrawList<'_> {
             center = (center - upright).rounded() + upright;
             drawn
         } else {
-            let least = if let [form] = forms { splat(simd, form.least_size()) } else { lanewise!(simd, lane => forms[cells[lane]].least_size()) };
+            let least = if let [form] = forms {
+                splat(simd, form.least_size())
+            } else {
+                lanewise!(simd, lane => forms[cells[lane]].least_size())
+            };
             let drawn = Vectors { x: size.x.max(least), y: size.y.max(least) };
             let faintness = size.x * size.y / (drawn.x * drawn.y);
             color = channelwise!(c => color[c] * faintness);
@@ -75,11 +79,14 @@ impl DrawList<'_> {
         let (low, high) = (center - extent, center + extent);
         let shows = high.x.simd_gt(0.0) & high.y.simd_gt(0.0) & low.x.simd_lt(self.size.x) & low.y.simd_lt(self.size.y);
         // Adding them up finds an overflow in any.
-        let is_sound = (center.x + center.y + size.x * size.y + axis.x).is_finite() & (size.x * size.y * drawn.x * drawn.y).simd_gt(0.0);
-        let ((left, right), (top, bottom)) = (pixels_between(low.x, high.x, self.size.x), pixels_between(low.y, high.y, self.size.y));
+        let is_sound = (center.x + center.y + size.x * size.y + axis.x).is_finite()
+            & (size.x * size.y * drawn.x * drawn.y).simd_gt(0.0);
+        let ((left, right), (top, bottom)) =
+            (pixels_between(low.x, high.x, self.size.x), pixels_between(low.y, high.y, self.size.y));
 
         let half = Vectors { x: half.x.copysign(wanted.size.x), y: half.y.copysign(wanted.size.y) }.store();
-        let (center, axis, cutoff, color) = (center.store(), axis.store(), wanted.cutoff.to_array(), channelwise!(c => color[c].to_array()));
+        let (center, axis, cutoff, color) =
+            (center.store(), axis.store(), wanted.cutoff.to_array(), channelwise!(c => color[c].to_array()));
         let (first, last) = ((left | (top << 16)).to_array(), (right | (bottom << 16)).to_array());
         let pair = |both: i32| [both as u16, (both >> 16) as u16];
         for lane in set_bits(wanted.present & (shows & is_sound).to_bitmask()).map(|lane| lane % LANES) {

@@ -56,9 +56,13 @@ impl<'s> DrawList<'s> {
 
 /// Applies `fit`, and adds a point wherever the width has a key, so that no peak is cut off.
 fn spread_life(trail: &Trail, points: &mut Vec<Point>) {
-    let (oldest, newest) = (points[0].life, points[points.len() - 1].life);
-    if trail.fit && oldest > newest {
-        points.iter_mut().for_each(|point| point.life = (point.life - newest) / (oldest - newest));
+    if trail.fit {
+        let (mut behind, mut length) = (points[0].position, 0.0);
+        for point in points.iter_mut() {
+            length += point.position.distance(std::mem::replace(&mut behind, point.position));
+            point.life = length;
+        }
+        points.iter_mut().for_each(|point| point.life = 1.0 - point.life / length.max(1e-6));
     }
     if matches!(trail.joint, Joint::Smooth | Joint::Miter) {
         for &bend in &trail.width.bends {

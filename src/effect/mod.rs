@@ -82,17 +82,13 @@ impl Effect {
 
     /// The same effect at `factor` times its present scale.
     pub(crate) fn rescaled(&self, factor: f64) -> Result<Self> {
-        let options = Options { scale: Some((self.scale() * factor * 1e6).round() / 1e6), ..self.options.clone() };
+        let options = Options { scale: Some(self.options.scale.unwrap_or(1.0) * factor), ..self.options.clone() };
         Ok(Self { watcher: self.watcher.clone(), ..Self::new(self.origin.clone(), &options)? })
     }
 
     /// Whether only a range of its frames is wanted.
     pub(crate) fn is_part(&self) -> bool {
         self.options.range.is_some()
-    }
-
-    pub(crate) fn scale(&self) -> f64 {
-        self.options.scale.unwrap_or(1.0)
     }
 
     /// Calls `watcher` as frames are rendered. If it breaks, the work stops with [`Error::Interrupted`].
@@ -115,6 +111,16 @@ impl Effect {
     /// The numbers of the frames that are rendered and saved.
     pub fn frames(&self) -> Range<u32> {
         self.timing.frames.clone()
+    }
+
+    /// The name of each of the preset's layers, or its type and place if it has none.
+    pub fn layer_names(&self) -> &[String] {
+        &self.scene.layer_names
+    }
+
+    /// Leaves the layer at this place in [`Self::layer_names`] out of the picture. It is still simulated.
+    pub fn hide_layer(&mut self, place: usize) {
+        self.scene.layers.iter_mut().filter(|layer| layer.place == place).for_each(|layer| layer.is_hidden = true);
     }
 
     /// The files that the effect was made from.

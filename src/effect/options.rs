@@ -31,6 +31,9 @@ pub struct Options {
     /// Another folder that presets may read files from; may be repeated
     #[cfg_attr(feature = "cli", arg(long = "root", value_name = "FOLDER"))]
     pub roots: Vec<PathBuf>,
+    /// What another engine's file leaves open
+    #[cfg_attr(feature = "cli", command(flatten))]
+    pub import: crate::ImportOptions,
 }
 
 impl Options {
@@ -43,13 +46,18 @@ impl Options {
             ("--scale", self.scale.map(|scale| scale.to_string())),
             ("--seed", self.seed.map(|seed| seed.to_string())),
             ("--background", self.background.clone()),
+            ("--y-axis", self.import.y_axis.map(|axis| format!("{axis:?}").to_lowercase())),
         ];
         let sets = self.set.iter().map(|assignment| ("--set", Some(assignment.clone())));
-        let roots = self.roots.iter().map(|root| ("--root", Some(root.display().to_string())));
+        let paths = self
+            .roots
+            .iter()
+            .map(|root| ("--root", root))
+            .chain(self.import.textures.iter().map(|file| ("--texture", file)));
         single
             .into_iter()
             .chain(sets)
-            .chain(roots)
+            .chain(paths.map(|(option, path)| (option, Some(path.display().to_string()))))
             .filter_map(|(option, value)| Some([option.into(), value?]))
             .flatten()
             .collect()

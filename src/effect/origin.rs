@@ -1,13 +1,13 @@
 //! Where a preset's text comes from.
 
-use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::Options;
+use crate::import::{self, Kind, Translation};
 use crate::preset::files::{self, Files};
 use crate::preset::{Document, Source, TOP_LEVEL_KEYS};
-use crate::{BuiltInPreset, Error, Result};
+use crate::{BuiltInPreset, Result};
 
 #[derive(Clone)]
 pub enum Origin {
@@ -31,23 +31,21 @@ impl Origin {
             }
             Self::File(path) => path,
         };
-        let mut files = Files::new(path.parent(), &options.roots);
-        // A link among a stranger's presets could otherwise get a private file quoted in an error.
-        if !files.allows(path) {
-            let cause = "it links outside the folders that presets may read; `--root FOLDER` allows another";
-            return Err(Error::read(path, io::Error::other(cause)));
-        }
-        let bytes = files.read_trusted(path).map_err(|cause| Error::read(path, cause))?;
-        Ok((Document::new(files), Source::from_file(path, &bytes)))
+        let (mut files, bytes) = Files::open(path, &options.roots)?;
+        let Some(kind) = Kind::of(path) else { return Ok((Document::new(files), Source::from_file(path, &bytes))) };
+        let Translation { toml, images } =
+            import::translate(kind, path, &bytes, "texture", &mut files, &options.import)?;
+        images.into_iter().for_each(|(name, bytes)| files.embed(name, bytes.into()));
+        Ok((Document::new(files), Source::translated(path, &toml)))
     }
 }
 
-/// Whether a file's name ends as a preset's does.
+/// Whether a file's name ends as that of a preset or of another engine's particle file does.
 pub fn has_preset_extension(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
+    Kind::of(path).is_some() || path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
 }
 
-/// Whether a file that was found in a folder is meant as a preset.
+/// Whether a file that was found in a folder is meant as a preset or a particle file.
 ///
 /// TOML with none of a preset's top-level keys, such as `Cargo.toml`, is not. TOML that cannot be read counts as
 /// one, so that loading it reports why.
@@ -56,5 +54,9 @@ pub fn is_preset(path: &Path) -> bool {
         toml::de::DeTable::parse(&files::decode(&bytes))
             .is_ok_and(|table| TOP_LEVEL_KEYS.iter().all(|key| !table.get_ref().contains_key(*key)))
     };
-    has_preset_extension(path) && !Files::default().read_trusted(path).is_ok_and(is_other_toml)
+    let read = || Files::default().read_trusted(path);
+    match Kind::of(path) {
+        Some(kind) => read().map_or(kind == Kind::Pex, |bytes| kind.claims(&bytes)),
+        None => has_preset_extension(path) && !read().is_ok_and(is_other_toml),
+    }
 }

@@ -7,7 +7,7 @@ use crate::math::simd::{LANES, vectorized};
 use crate::preset::post::Bloom;
 
 /// Three halos, each with its deviation as a share of the radius, and its share of the light. One alone looks flat.
-const HALOS: [(f32, f32); 3] = [(0.06, 0.25), (0.18, 0.35), (0.5, 0.4)];
+const HALOS: [(f32, f32); 3] = [(0.06, 0.18), (0.18, 0.34), (0.5, 0.48)];
 
 /// The light to add, at half size.
 pub fn glow(picture: &Planes, bloom: &Bloom, seconds: f64, scale: f32) -> Planes {
@@ -54,7 +54,9 @@ fn keep_bright(bright: &mut [f32], row: &[f32], threshold: f32) {
     });
 }
 
-/// Adds what [`glow`] made to row `y`.
+/// Screens what [`glow`] made over row `y`. Adding it would bleach the very lights that it comes from.
 pub fn add(light: &Planes, row: &mut [f32], y: usize) {
-    pyramid::double_row(light, row, row.len() / 4, y, |own, light| if own + light < 1.0 { own + light } else { 1.0 });
+    pyramid::double_row(light, row, row.len() / 4, y, |own, light| {
+        own + (1.0 - own) * if light < 1.0 { light } else { 1.0 }
+    });
 }

@@ -12,6 +12,8 @@ table! {
     pub struct Canvas {
         /// Width and height in pixels. Default `[512, 512]`.
         size: At<[u32; 2]> = At { value: [512, 512], ..At::default() } => Bounds::new(1.0, limits::CANVAS_SIDE.into());
+        /// Pixels drawn for each pixel that the preset speaks of. `--scale` multiplies it. Default 1.
+        scale: f64 = 1.0 => POSITIVE;
         /// A paint, or `"transparent"`. If unset it is black, but transparent in a sprite sheet.
         background: Option<Paint> = None;
         /// The length in seconds. Default 2.

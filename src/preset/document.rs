@@ -25,6 +25,11 @@ impl Source {
         Self { name: path.display().to_string(), text: files::decode(bytes).into(), folder }
     }
 
+    /// The preset that stands for another engine's file.
+    pub fn translated(path: &Path, text: &str) -> Self {
+        Self::from_text(&format!("{}, as a preset", path.display()), text)
+    }
+
     pub fn from_text(name: &str, text: &str) -> Self {
         Self { name: name.into(), text: text.into(), folder: PathBuf::new() }
     }

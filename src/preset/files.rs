@@ -37,12 +37,26 @@ impl Files {
         Self { roots, ..Self::default() }
     }
 
+    /// Reads a preset that the user named, and allows what lies around it.
+    pub fn open(path: &Path, roots: &[PathBuf]) -> crate::Result<(Self, Vec<u8>)> {
+        let mut files = Self::new(path.parent(), roots);
+        // A link among a stranger's presets could otherwise get a private file quoted in an error.
+        let outside =
+            || io::Error::other("it links outside the folders that presets may read; `--root FOLDER` allows another");
+        let bytes = if files.allows(path) { files.read_trusted(path) } else { Err(outside()) };
+        bytes.map(|bytes| (files, bytes)).map_err(|cause| crate::Error::read(path, cause))
+    }
+
+    pub fn allow(&mut self, folder: &Path) {
+        self.roots.extend(Path::new(".").join(folder).canonicalize());
+    }
+
     pub fn embed(&mut self, name: String, bytes: Arc<[u8]>) {
         self.embedded.push((name, bytes));
     }
 
     /// Whether `path`, with its links resolved, does not lead outside the allowed folders.
-    pub fn allows(&self, path: &Path) -> bool {
+    fn allows(&self, path: &Path) -> bool {
         path.canonicalize().ok().is_none_or(|real| self.roots.iter().any(|root| real.starts_with(root)))
     }
 

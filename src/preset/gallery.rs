@@ -37,7 +37,29 @@ macro_rules! gallery {
     };
 }
 
-gallery!["campfire","confetti","cursor-trail","dissolve","explosion","fireworks","fountain","healing-aura","hit-flash","joints","lightning","meteor","neon-ribbons","pixel-explosion","portal","rain","shield","smoke-plume","snow","sword-slash","warp"];
+gallery![
+    "campfire",
+    "confetti",
+    "cursor-trail",
+    "dissolve",
+    "explosion",
+    "fireworks",
+    "fountain",
+    "healing-aura",
+    "hit-flash",
+    "joints",
+    "lightning",
+    "meteor",
+    "neon-ribbons",
+    "pixel-explosion",
+    "portal",
+    "rain",
+    "shield",
+    "smoke-plume",
+    "snow",
+    "sword-slash",
+    "warp"
+];
 
 pub fn find(name: &str) -> Option<&'static BuiltInPreset> {
     GALLERY.iter().find(|preset| preset.name == name)

@@ -42,6 +42,8 @@ table! {
         src: Factor;
         /// The factor on the colour beneath.
         dst: Factor;
+        /// `false` lets the `opacity` of particles lower only their alpha, and not their colour. Default `true`.
+        premultiplied: bool = true;
     }
 }
 
@@ -111,6 +113,16 @@ pub enum Kind {
     Shape(Shape),
     Text(Text),
     Group,
+}
+
+impl Layer {
+    /// Its name, or else its type and its place from 1.
+    pub fn name_at(&self, index: usize) -> String {
+        self.common
+            .name
+            .as_ref()
+            .map_or_else(|| format!("{:?} {}", self.layer_type, index + 1).to_lowercase(), |name| name.value.clone())
+    }
 }
 
 impl Read for Layer {

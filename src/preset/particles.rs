@@ -51,6 +51,8 @@ table! {
         area: Option<At<Area>> = None;
         /// Seconds, a range. Default 1.
         lifetime: Range = Range::exactly(1.0) => NOT_NEGATIVE;
+        /// Multiplies the lifetime of those born at a time, over time. Default 1.
+        lifetime_scale: OverTime<f64> = OverTime::constant(1.0) => Bounds::new(0.0, 100.0);
         /// The launch speed in pixels a second, over life. Default 0.
         speed: OverLife = OverLife::constant(0.0);
         /// The launch direction in degrees, over life. Default `[0, 360]`, or 0 with an `aim`.
@@ -96,6 +98,8 @@ table! {
         rotation: OverLife = OverLife::constant(0.0);
         /// Degrees a second, a range. Default 0.
         spin: Range = Range::ZERO;
+        /// Degrees a second that the spin gains each second. Default 0.
+        spin_acceleration: f32 = 0.0;
         /// A gradient over life, or a random one by `between` or `pick`. Default `white`.
         color: Coloring = Coloring::Pick(vec![Gradient::flat(Color::WHITE)]);
         /// Multiplies alpha, over life. Default 1.

@@ -36,8 +36,8 @@ table! {
     pub struct Bloom {
         /// About how far the glow reaches, in pixels, over time. Default 48.
         radius: OverTime<f64> = OverTime::constant(48.0) => RADIUS;
-        /// How much light is added, over time. Default 1.2.
-        strength: OverTime<f64> = OverTime::constant(1.2) => Bounds::new(0.0, 100.0);
+        /// How much light is added, over time. Default 1.5.
+        strength: OverTime<f64> = OverTime::constant(1.5) => Bounds::new(0.0, 100.0);
         /// The brightness, from 0 to 1, above which pixels glow, over time. Default 0.4.
         threshold: OverTime<f64> = OverTime::constant(0.4) => SHARE;
     }

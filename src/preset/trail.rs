@@ -33,8 +33,7 @@ table! {
         width: OverLife = OverLife::constant(8.0) => NOT_NEGATIVE;
         /// Each quad's width as a multiple of the one before it. Default 1.
         taper: f32 = 1.0 => Bounds::new(0.0, 2.0);
-        /// Spreads width, colour and texture over the trail as it is now, even while it is shorter than its
-        /// lifetime. Default `false`.
+        /// Spreads width, colour and texture evenly along the trail's present length, not by age. Default `false`.
         fit: bool = false;
         /// How quads meet: `smooth` (the default), `miter`, `extend`, `stretch`, `edge` or `snap`.
         joint: Joint = Joint::Smooth;

@@ -30,7 +30,9 @@ impl Bounds {
     /// The blocks that it covers in the tile whose first pixel is `corner`.
     #[inline(always)]
     pub(super) fn span(&self, corner: [u16; 2]) -> Span {
-        let block = |pixel: [u16; 2]| [0, 1].map(|axis| usize::from(pixel[axis].saturating_sub(corner[axis]).min(TILE[axis] - 1)) / BLOCK_SIDE);
+        let block = |pixel: [u16; 2]| {
+            [0, 1].map(|axis| usize::from(pixel[axis].saturating_sub(corner[axis]).min(TILE[axis] - 1)) / BLOCK_SIDE)
+        };
         Span { first: block(self.first), last: block(self.last) }
     }
 
@@ -84,9 +86,13 @@ impl Bins {
                 Items::Strips(strips, style) => {
                     for strip in &list.strips[strips.clone()] {
                         for rib in strip.ribs.start..strip.ribs.end - 1 {
-                            let Some(bounds) = Quad::new(&list.ribs, strip, rib, style, Vec2::ZERO).bounds(size) else { continue };
+                            let Some(bounds) = Quad::new(&list.ribs, strip, rib, style, Vec2::ZERO).bounds(size) else {
+                                continue;
+                            };
                             count(&bounds)?;
-                            self.bands[bounds.tiles(1)].iter_mut().for_each(|band| band.quads.push((rib as u32, bounds)));
+                            self.bands[bounds.tiles(1)]
+                                .iter_mut()
+                                .for_each(|band| band.quads.push((rib as u32, bounds)));
                         }
                     }
                 }

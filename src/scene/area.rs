@@ -68,11 +68,7 @@ impl Area {
                 } else {
                     (hole * hole + (1.0 - hole * hole) * share).sqrt()
                 };
-                Spot {
-                    offset: direction * radius * out,
-                    outward: direction * radius.max(Vec2::splat(1e-3)),
-                    color: None,
-                }
+                Spot { offset: direction * radius * out, outward: direction, color: None }
             }
             Self::Along(route) => {
                 let (offset, direction) = route.at(along(route.is_loop).into());

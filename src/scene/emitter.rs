@@ -8,8 +8,8 @@ use super::layer::{Host, Site};
 use super::motion::Motion;
 use super::skin::Use;
 use super::{Resolver, Schedule, Skin, Varying};
-use crate::math::Keys;
-use crate::math::random::Purpose;
+use crate::math::random::{Id, Purpose};
+use crate::math::{Keys, Time};
 use crate::preset::layer::LayerType;
 use crate::preset::number::Range;
 use crate::preset::over::{Change, OverLife};
@@ -20,7 +20,10 @@ pub struct Emitter {
     pub schedule: Schedule,
     pub max_particles: Option<u32>,
     pub area: Area,
-    pub lifetime: Range,
+    lifetime: Range,
+    lifetime_scale: Keys<f64>,
+    /// The highest key of that, which an ease may not overshoot.
+    largest_scale: f64,
     pub speed: Varying,
     pub direction: Varying,
     pub aim: Aim,
@@ -45,6 +48,7 @@ pub struct Look {
     pub face: Face,
     pub rotation: Varying,
     pub spin: Varying,
+    pub spin_acceleration: f32,
     pub color: Coloring,
     pub opacity: Varying,
     pub cutoff: Option<Varying>,
@@ -88,6 +92,19 @@ pub struct Collide {
 }
 
 impl Emitter {
+    /// For the particle `id`, born at `seconds` on the layer's clock.
+    #[inline]
+    pub fn lifetime(&self, id: Id, seconds: f64) -> Time {
+        Time::from_seconds(
+            self.lifetime.at(id.unit(Purpose::Lifetime))
+                * self.lifetime_scale.at(seconds).clamp(0.0, self.largest_scale),
+        )
+    }
+
+    pub fn longest_life(&self) -> Time {
+        Time::from_seconds(self.lifetime.high * self.largest_scale)
+    }
+
     pub fn collide(&self) -> Option<&Collide> {
         self.forces.as_ref()?.collide.as_ref()
     }
@@ -121,6 +138,8 @@ impl Resolver<'_> {
             max_particles: particles.max_particles.as_ref().map(|cap| cap.value),
             area: area.and_then(|area| self.attempt(area)).unwrap_or(Area::Point),
             lifetime: particles.lifetime,
+            lifetime_scale: particles.lifetime_scale.clone(),
+            largest_scale: particles.lifetime_scale.values().fold(0.0, f64::max),
             aim: particles.aim,
             even: particles.even,
             inherit_velocity: particles.inherit_velocity,
@@ -145,6 +164,7 @@ impl Resolver<'_> {
             face: if particles.stretch > 0.0 { Face::Velocity } else { particles.face },
             rotation: Varying::new(&particles.rotation, Purpose::Rotation),
             spin: Varying::from_range(particles.spin, Purpose::Spin),
+            spin_acceleration: particles.spin_acceleration,
             color: Coloring::new(&particles.color),
             opacity: Varying::new(&particles.opacity, Purpose::Opacity),
             cutoff: optional(&particles.cutoff, Purpose::Cutoff),
@@ -176,7 +196,7 @@ impl Resolver<'_> {
     }
 
     /// A rate a second, rounded so that it repeats with a loop.
-    pub(super) fn whole_in_loop(&self, rate: f64, period: Option<crate::math::Time>) -> f64 {
+    pub(super) fn whole_in_loop(&self, rate: f64, period: Option<Time>) -> f64 {
         period
             .filter(|_| rate > 0.0)
             .map_or(rate, |period| (rate * period.seconds()).round().max(1.0) / period.seconds())

@@ -17,6 +17,9 @@ use crate::preset::{self, Span};
 pub struct Layer {
     /// What messages call it.
     pub label: String,
+    /// Its place among the preset's layers.
+    pub place: usize,
+    pub is_hidden: bool,
     pub id: Id,
     pub placement: Placement,
     pub blend: Blend,
@@ -187,6 +190,8 @@ impl Resolver<'_> {
                     .name
                     .as_ref()
                     .map_or_else(|| format!("layer {}", index + 1), |name| format!("layer `{}`", name.value)),
+                place: index,
+                is_hidden: false,
                 id,
                 placement,
                 blend: spec.common.blend,

@@ -24,7 +24,7 @@ use std::sync::Arc;
 
 use glam::Vec2;
 
-pub use bitmap::{Bitmap, to_byte};
+pub use bitmap::{Bitmap, decode_image, to_byte};
 pub use emitter::{Collide, Emitter, Forces, Look};
 pub use figure::{Art, Figure};
 pub use gradient::Paint;
@@ -62,6 +62,8 @@ pub struct Scene {
     pub shutter: Vec<Time>,
     /// In drawing order.
     pub layers: Vec<Layer>,
+    /// Of the preset's layers.
+    pub layer_names: Vec<String>,
     /// The particle layers, each after those that carry or trigger it.
     pub emitters: Vec<usize>,
     pub steps: Grid,
@@ -73,6 +75,10 @@ impl Scene {
         let canvas = &preset.canvas;
         let duration = duration(canvas, document);
         let period = canvas.r#loop.then(|| Time::from_seconds(duration));
+        if !(scale.is_finite() && scale > 0.0) {
+            return Err(Error::Usage(format!("the scale must be above 0, not {scale}")));
+        }
+        let scale = (scale * canvas.scale * 1e9).round() / 1e9;
         let size = scaled_size(canvas, scale, document)?;
         let (scale, enlargement) = if canvas.pixel_art { (1.0, scale as u32) } else { (scale as f32, 1) };
 
@@ -101,6 +107,7 @@ impl Scene {
             period,
             shutter: (0..samples).rev().map(earlier).collect(),
             layers,
+            layer_names: preset.layers.iter().enumerate().map(|(index, layer)| layer.name_at(index)).collect(),
             emitters,
             steps: Grid::fitted(Time::SECOND, STEPS_PER_SECOND, period),
             post: preset.post,
@@ -133,10 +140,7 @@ fn duration(canvas: &Canvas, document: &mut Document) -> f64 {
 }
 
 fn scaled_size(canvas: &Canvas, scale: f64, document: &mut Document) -> Result<[u32; 2]> {
-    if !(scale.is_finite() && scale > 0.0) {
-        return Err(Error::Usage(format!("the scale must be above 0, not {scale}")));
-    }
-    if canvas.pixel_art && scale.fract() != 0.0 {
+    if canvas.pixel_art && (scale.fract() != 0.0 || scale < 1.0) {
         return Err(Error::Usage(format!(
             "pixel art needs a whole-number scale to keep its pixels square, not {scale}"
         )));

@@ -62,7 +62,7 @@ impl Sim<'_> {
         let work = (due.len() + instances.len()) as u64 * STEPS_PER_BIRTH;
         due.sort_by_key(|(birth, _)| birth.time);
         if let Some(cap) = emitter.max_particles {
-            self.skip_over_cap(index, cap, &mut due);
+            self.skip_over_cap(index, cap, &instances, &mut due);
         }
         let chunks = due.par_chunks(LANES).with_min_len(PACKS_PER_TASK);
         let packs: Vec<_> = chunks.map(|due| pack(layer, emitter, due, &instances, window)).collect();
@@ -86,23 +86,24 @@ impl Sim<'_> {
         self.all_packs().filter(|pack| pack.last_death > time).map(|pack| pack.len as u64).sum()
     }
 
-    fn skip_over_cap(&self, layer: usize, cap: u32, due: &mut Vec<Due>) {
+    fn skip_over_cap(&self, layer: usize, cap: u32, instances: &[Instance], due: &mut Vec<Due>) {
         let Some((first, _)) = due.first() else { return };
         let living = self.particles(layer, first.time, Time::NEVER);
         let mut deaths: BinaryHeap<_> = living.map(|particle| Reverse(particle.dies())).collect();
-        due.retain(|(birth, _)| {
+        due.retain(|(birth, copy)| {
             while deaths.peek().is_some_and(|Reverse(death)| *death <= birth.time) {
                 deaths.pop();
             }
             let has_room = deaths.len() < cap as usize;
-            deaths.extend(has_room.then(|| Reverse(birth.time + lifetime(self.scene.emitter(layer), birth))));
+            deaths.extend(has_room.then(|| {
+                Reverse(
+                    birth.time
+                        + self.scene.emitter(layer).lifetime(birth.id, instances[*copy as usize].seconds(birth.time)),
+                )
+            }));
             has_room
         });
     }
-}
-
-fn lifetime(emitter: &Emitter, birth: &Birth) -> Time {
-    Time::from_seconds(emitter.lifetime.at(birth.id.unit(Purpose::Lifetime)))
 }
 
 fn pack(layer: &Layer, emitter: &Emitter, due: &[Due], instances: &[Instance], window: &Window) -> Pack {
@@ -146,7 +147,7 @@ fn set_out(pack: &mut Pack, lane: usize, emitter: &Emitter, birth: &Birth, insta
         inherited: carried * emitter.inherit_velocity,
     };
 
-    let lifetime = lifetime(emitter, birth);
+    let lifetime = emitter.lifetime(id, instance.seconds(time));
     let velocity = launch.course * emitter.speed.at(id, 0.0) + launch.inherited;
     (pack.ids[lane], pack.born[lane], pack.dies[lane]) = (id, time, time + lifetime);
     pack.ageing[lane] = 1.0 / lifetime.max(Time::TICK).age();

@@ -25,7 +25,7 @@ impl Memory {
         let mut earliest = Time::NEVER;
         for &index in scene.emitters.iter().rev() {
             let (placement, emitter) = (&scene.layers[index].placement, scene.emitter(index));
-            let lifetime = Time::from_seconds(emitter.lifetime.high);
+            let lifetime = emitter.longest_life();
             let fired = emitter.on_death.iter().chain(&emitter.on_collide).filter_map(|&target| {
                 let layer = &scene.layers[target];
                 Some(layer.placement.delay + layer.emitter()?.schedule.end() + influence[target])

@@ -103,7 +103,8 @@ impl<'a> Particle<'a> {
         let (look, frame, (position, velocity)) = (&self.emitter().look, self.frame(time), self.motion(time));
         let angle = frame.turn(self.pack.angle[self.lane]);
         let angle = if look.face == Face::Velocity { facing(velocity, angle) } else { angle };
-        let spun = look.spin.drawn(self.id()) * self.pack.age(self.lane, time);
+        let age = self.pack.age(self.lane, time);
+        let spun = (look.spin.drawn(self.id()) + age * (look.spin_acceleration / 2.0)) * age;
         let scale = self.pack.scale[self.lane] * frame.magnification();
         Pose::new(position, angle + look.rotation.at(self.id(), self.life(time)) + spun, Vec2::splat(scale))
     }

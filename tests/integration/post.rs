@@ -30,18 +30,22 @@ fn a_blurred_edge_follows_the_error_function() {
 #[test]
 fn bloom_spreads_the_light_above_its_threshold() {
     let (canvas, lamp) = ("size = [120, 120]", "type = 'shape', rect = [10, 10], fill = [0.5, 0.25, 0]");
-    let light = |threshold: f64| {
-        total(
-            &with_post(
-                canvas,
-                &[lamp],
-                &format!("{{ type = 'bloom', radius = 12, strength = 0.8, threshold = {threshold} }}"),
-            ),
-            0,
-        )
+    let plain = with_post(canvas, &[lamp], "");
+    let screened_on = |threshold: f64| {
+        let frame = with_post(
+            canvas,
+            &[lamp],
+            &format!("{{ type = 'bloom', radius = 12, strength = 0.8, threshold = {threshold} }}"),
+        );
+        frame
+            .pixels()
+            .iter()
+            .zip(plain.pixels())
+            .map(|(new, old)| f64::from(new[0] - old[0]) / f64::from(255 - old[0]))
+            .sum::<f64>()
     };
-    assert!((light(0.0) - 50.0 * 1.8).abs() < 1.5, "{}", light(0.0));
-    assert!((light(0.6) - 50.0).abs() < 0.3);
+    assert!((screened_on(0.0) - 50.0 * 0.8).abs() < 1.5, "{}", screened_on(0.0));
+    assert_eq!(screened_on(0.6), 0.0);
 }
 
 #[test]

@@ -11,6 +11,7 @@ use serde::Serialize;
 
 use super::Status;
 use super::console::printable;
+use super::presets::Preset;
 
 /// Every page has this, so one that lacks it is the user's own.
 const MARK: &str = r#"<meta name="generator" content="fizgig">"#;
@@ -99,11 +100,13 @@ pub fn with_slashes(path: &Path) -> String {
     path.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
 }
 
-pub fn render(name: &str, values: minijinja::Value) -> String {
+fn render(name: &str, values: minijinja::Value) -> String {
     let templates = [
         ("page.html", include_str!("page.html")),
         ("gallery.html", include_str!("gallery.html")),
         ("report.html", include_str!("report.html")),
+        ("preview.html", include_str!("preview.html")),
+        ("preview.js", include_str!("preview.js")),
         ("junit.xml", include_str!("junit.xml")),
     ];
     let mut environment = Environment::new();
@@ -127,6 +130,13 @@ pub fn report(folder: &Path, summary: &str, cases: &[Case]) -> Result<PathBuf> {
     let mut cases: Vec<_> = cases.iter().collect();
     cases.sort_by_key(|case| case.verdict);
     write_index(folder, &render("report.html", context! { summary, cases => Serde(cases) }))
+}
+
+pub fn preview(presets: &[Preset]) -> String {
+    render(
+        "preview.html",
+        context! { names => presets.iter().map(|preset| with_slashes(&preset.name)).collect::<Vec<_>>() },
+    )
 }
 
 pub fn junit(path: &Path, cases: &[Case]) -> Result<()> {

@@ -45,7 +45,8 @@ pub fn write(job: Job, export: &Export, most: u64, output: &mut Output<impl Writ
         return finish(&job, found).map(|note| note.filter(|_| !is_whole));
     }
     let effect = job.clip.effect;
-    let whole_scales = (1..=effect.scene.enlargement).rev().map(|scale| f64::from(scale) / effect.scale());
+    let whole_scales =
+        (1..=effect.scene.enlargement).rev().map(|scale| f64::from(scale) / f64::from(effect.scene.enlargement));
     let any_scales = std::iter::successors(Some(1.0), |factor| Some(factor * 0.85));
     let factors: Box<dyn Iterator<Item = f64>> =
         if effect.scene.pixel_art { Box::new(whole_scales) } else { Box::new(any_scales) };

@@ -96,10 +96,14 @@ impl Coder {
         // An earlier frame may have given a misfit a colour of its own.
         let is_misfit = |run: &[[u8; 4]]| palette.error_for([run[0][0], run[0][1], run[0][2]]) > misfit_beyond(palette);
         for y in rect.y..rect.y + rect.height {
-            let [row, old, next] = [Some(frame), before, after].map(|frame| frame.map_or(&blank[..], |frame| &frame.row(y)[columns.clone()]));
+            let [row, old, next] = [Some(frame), before, after]
+                .map(|frame| frame.map_or(&blank[..], |frame| &frame.row(y)[columns.clone()]));
             // What shows through a transparent index, and how many such pixels in a row are worth one.
             let (beneath, least) = if self.opaque { (old, LEAST_KEPT_RUN) } else { (&blank[..], 1) };
-            let (mut x, thresholds) = (0, std::array::from_fn::<_, 8, _>(|x| self.loss.dither_threshold(bayer(columns.start + x, y as usize))));
+            let (mut x, thresholds) = (
+                0,
+                std::array::from_fn::<_, 8, _>(|x| self.loss.dither_threshold(bayer(columns.start + x, y as usize))),
+            );
             while x < row.len() {
                 let same = if can_skip { common_length(&row[x..], &beneath[x..]) } else { 0 };
                 if same >= least || row[x..x + same].chunk_by(PartialEq::eq).any(is_misfit) {
@@ -107,7 +111,11 @@ impl Coder {
                     x += same;
                     continue;
                 }
-                let changed = row[x + same..].iter().zip(&beneath[x + same..]).take_while(|(new, old)| new != old || !can_skip).count();
+                let changed = row[x + same..]
+                    .iter()
+                    .zip(&beneath[x + same..])
+                    .take_while(|(new, old)| new != old || !can_skip)
+                    .count();
                 if x == 0 {
                     matched.stretches.push(Stretch { clear: 0, cells: 0 });
                 }
@@ -115,7 +123,12 @@ impl Coder {
                 let pixels = row[run.clone()].iter().zip(&old[run.clone()]).zip(&next[run.clone()]).zip(run.clone());
                 matched.cells.extend(pixels.map(|(((pixel @ &[r, g, b, _], old), next), x)| {
                     let is_free = !self.loss.is_none() & (pixel != old) & (pixel != next);
-                    Cell { color: [r, g, b], index: thresholds[x % 8] | (u8::from(is_free) * u8::MAX), is_free, error: 0 }
+                    Cell {
+                        color: [r, g, b],
+                        index: thresholds[x % 8] | (u8::from(is_free) * u8::MAX),
+                        is_free,
+                        error: 0,
+                    }
                 }));
                 matched.stretches.last_mut().expect("each row starts one").cells += run.len() as u32;
                 x = run.end;
@@ -126,13 +139,19 @@ impl Coder {
 
     fn match_to(&self, palette: &Palette, frames: Neighbours) -> Matched {
         let mut matched = self.select(palette, frames);
-        palette.find_all(&mut matched.cells, |cell| cell.color, |cell, found| {
-            // Until now the index held the share from which the partner is taken.
-            cell.index = if found.share > cell.index { found.partner } else { found.nearest };
-            (cell.error, cell.is_free) = (found.error, cell.is_free & !(palette.is_exact & (found.error == 0)));
-        });
-        let misfit_errors = matched.cells.iter().map(|cell| if cell.error > misfit_beyond(palette) { cell.error } else { 0 });
-        let (total, worst) = misfit_errors.fold((0, 0), |(total, worst), error| (total + u64::from(error), error.max(worst)));
+        palette.find_all(
+            &mut matched.cells,
+            |cell| cell.color,
+            |cell, found| {
+                // Until now the index held the share from which the partner is taken.
+                cell.index = if found.share > cell.index { found.partner } else { found.nearest };
+                (cell.error, cell.is_free) = (found.error, cell.is_free & !(palette.is_exact & (found.error == 0)));
+            },
+        );
+        let misfit_errors =
+            matched.cells.iter().map(|cell| if cell.error > misfit_beyond(palette) { cell.error } else { 0 });
+        let (total, worst) =
+            misfit_errors.fold((0, 0), |(total, worst), error| (total + u64::from(error), error.max(worst)));
         let wrong = if palette.is_exact { 0 } else { WRONG };
         matched.needs_own_palette = worst > wrong || total > matched.cells.len() as u64 * MISFIT_ERROR_PER_PIXEL;
         matched
@@ -158,13 +177,18 @@ impl Coder {
         spare.truncate(spare.iter().filter(|&&index| uses[index] == 0).count().max(LEAST_OWN_COLORS));
 
         spare.iter().for_each(|&index| uses[index] = 0);
-        let mut homeless: Vec<_> = matched.cells.iter_mut().filter(|cell| !fits(cell) || uses[usize::from(cell.index)] == 0).collect();
+        let mut homeless: Vec<_> =
+            matched.cells.iter_mut().filter(|cell| !fits(cell) || uses[usize::from(cell.index)] == 0).collect();
         let mut survey = Survey::default();
         survey.add_colors(&homeless.iter().map(|cell| cell.color).collect::<Vec<_>>(), 100 * spare.len());
         let new = survey.exact(spare.len()).unwrap_or_else(|| survey.reduced(spare.len()));
         spare.iter().zip(new).for_each(|(&index, color)| colors[index] = color);
         let palette = Palette::new(colors, false);
-        palette.find_all(&mut homeless, |cell| cell.color, |cell, found| (cell.index, cell.error) = (found.nearest, found.error));
+        palette.find_all(
+            &mut homeless,
+            |cell| cell.color,
+            |cell, found| (cell.index, cell.error) = (found.nearest, found.error),
+        );
         palette.colors
     }
 }

@@ -217,8 +217,8 @@ pub fn compress(stretches: &[Stretch], mut cells: &[Cell], width: usize, colors:
         for (cell, above) in cells.iter().zip(&mut shortfalls[x..]).skip(begun_cell.into()) {
             let own = colors[usize::from(cell.index)];
             left = if cell.is_free {
-                let wanted =
-                    [0, 1, 2].map(|c| i32::from(cell.color[c]) + ((i32::from(left[c] + above[c]) * PASSED_ON + 8) >> 4));
+                let wanted = [0, 1, 2]
+                    .map(|c| i32::from(cell.color[c]) + ((i32::from(left[c] + above[c]) * PASSED_ON + 8) >> 4));
                 let shown = coder.add_roughly(cell, own, wanted, loss);
                 [0, 1, 2, 2].map(|c| (wanted[c] - i32::from(shown[c])) as i16)
             } else {

@@ -71,12 +71,8 @@ impl Survey {
             sample.iter().step_by(sample.len().div_ceil((count - colors.len()).max(1))).take(count - colors.len()),
         );
         let seeds = colors.try_into().expect("there are from 1 to 256 colours");
-        let means = Kmeans::run_slice(
-            &sample,
-            seeds,
-            KmeansOptions::new().sampling_factor(0.4),
-        )
-        .expect("a sample is small");
+        let means =
+            Kmeans::run_slice(&sample, seeds, KmeansOptions::new().sampling_factor(0.4)).expect("a sample is small");
         means.into_palette().into_iter().map(Rgb::from).collect()
     }
 }
@@ -108,7 +104,8 @@ impl Group {
         let mut group = Self { ranks: [LAST_RANK; _], red_green: [0; _], blue: [0; _] };
         for (lane, &color) in colors.iter().enumerate() {
             group.ranks[lane] = 256 * distance(color, [0; 3]) as i32 + (number * LANES + lane) as i32;
-            [group.red_green[2 * lane], group.red_green[2 * lane + 1], group.blue[2 * lane]] = color.map(|channel| 16 * i16::from(channel));
+            [group.red_green[2 * lane], group.red_green[2 * lane + 1], group.blue[2 * lane]] =
+                color.map(|channel| 16 * i16::from(channel));
         }
         group
     }
@@ -155,8 +152,14 @@ impl Palette {
     #[inline(always)]
     fn confirm(&self, color @ [r, g, b]: Rgb, cached: u32) -> Match {
         let tag = 0x80 | (r >> 6) << 4 | (g >> 6) << 2 | b >> 6;
-        let [_, nearest, partner, share] = if cached as u8 == tag { cached.to_le_bytes() } else { self.search(color, tag) };
-        Match { nearest, partner, share, error: distance(color, self.colors[usize::from(nearest)]).min(u16::MAX.into()) as u16 }
+        let [_, nearest, partner, share] =
+            if cached as u8 == tag { cached.to_le_bytes() } else { self.search(color, tag) };
+        Match {
+            nearest,
+            partner,
+            share,
+            error: distance(color, self.colors[usize::from(nearest)]).min(u16::MAX.into()) as u16,
+        }
     }
 
     pub fn error_for(&self, color: Rgb) -> u16 {
@@ -169,7 +172,10 @@ impl Palette {
         // Looking up many before judging any lets their trips to memory overlap.
         let mut cached = [0; 128];
         for items in items.chunks_mut(cached.len()) {
-            cached.iter_mut().zip(&*items).for_each(|(cached, item)| *cached = self.cached(color(item)).load(Ordering::Relaxed));
+            cached
+                .iter_mut()
+                .zip(&*items)
+                .for_each(|(cached, item)| *cached = self.cached(color(item)).load(Ordering::Relaxed));
             items.iter_mut().zip(&cached).for_each(|(item, cached)| give(item, self.confirm(color(item), *cached)));
         }
     }
@@ -194,11 +200,14 @@ impl Palette {
     /// A colour's rank is 256 times its squared distance, less a term that all share, plus its index.
     #[inline(always)]
     fn nearest<S: Simd>(&self, simd: S, [r, g, b]: [i32; 3], except: Option<u8>) -> u8 {
-        let pairs = |low: i32, high: i32| i32x16::splat(simd, (32 * high) << 16 | (32 * low) & 0xFFFF).bitcast::<i16x32<S>>();
+        let pairs =
+            |low: i32, high: i32| i32x16::splat(simd, (32 * high) << 16 | (32 * low) & 0xFFFF).bitcast::<i16x32<S>>();
         let (red_green, blue, mut best) = (pairs(r, g), pairs(b, 0), i32x16::splat(simd, LAST_RANK));
         for group in &self.groups {
             let product = |own, wanted| i16x32::load_array_ref(simd, own).pairwise_dot_product(wanted);
-            let ranks = i32x16::load_array_ref(simd, &group.ranks) - product(&group.red_green, red_green) - product(&group.blue, blue);
+            let ranks = i32x16::load_array_ref(simd, &group.ranks)
+                - product(&group.red_green, red_green)
+                - product(&group.blue, blue);
             best = match except {
                 Some(except) => (ranks & 0xFF).simd_eq(i32::from(except)).select(best, best.min(ranks)),
                 None => best.min(ranks),

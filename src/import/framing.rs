@@ -1,0 +1,114 @@
+//! A canvas and a duration for an effect that names neither.
+
+use std::path::Path;
+
+use fearless_simd::prelude::*;
+use glam::Vec2;
+use serde_json::{Map, Value, json};
+
+use super::{Layer, tidy};
+use crate::Result;
+use crate::math::Time;
+use crate::math::simd::{set_bits, vectorized};
+use crate::preset::files::Files;
+use crate::preset::{Document, Preset, Source};
+use crate::scene::Scene;
+use crate::sim::Sim;
+
+/// An endless effect is shown for this many seconds, and no effect for more than the second.
+const DURATION: [f64; 2] = [2.0, 20.0];
+const MOST_PREWARM: f64 = 60.0;
+/// The longer side of the canvas is scaled into this range of pixels.
+const SIDE: [f32; 2] = [192.0, 900.0];
+const INSTANTS: u32 = 24;
+/// The share of the particles' light that may lie beyond each edge.
+const STRAYS: f32 = 0.004;
+
+/// Returns the preset's text. `images` are the files that it names.
+pub fn frame(mut layers: Vec<Layer>, images: &[(String, Vec<u8>)], path: &Path) -> Result<String> {
+    let is_endless = layers.iter().any(|layer| layer.last_birth.is_none());
+    let ends = layers.iter().filter_map(|layer| Some(layer.last_birth? + layer.longest_life + 0.02));
+    let duration = ((ends.fold(if is_endless { DURATION[0] } else { 0.0 }, f64::max) * 10.0).ceil() / 10.0)
+        .clamp(0.1, DURATION[1]);
+    let loops = layers.iter().all(|layer| layer.last_birth.is_none() && !layer.has_own_rhythm);
+    // Twice the longest life lets a capped population settle.
+    let prewarm = (2.0 * layers.iter().map(|layer| layer.longest_life).fold(0.0, f64::max)).min(MOST_PREWARM);
+    for layer in
+        layers.iter_mut().filter(|layer| !loops && layer.last_birth.is_none() && !layer.keys.contains_key("parent"))
+    {
+        layer.set("prewarm", prewarm);
+        // Bursts keep their stated times, so those that repeat for ever have to be moved back too.
+        for burst in layer.keys.get_mut("bursts").and_then(Value::as_array_mut).into_iter().flatten() {
+            let every = burst["every"].as_f64().map(tidy::short);
+            burst["time"] = json!(-every.map_or(prewarm, |every| (prewarm / every).floor() * every));
+        }
+    }
+    let mut canvas = Map::from_iter([("duration".into(), json!(duration))]);
+    canvas.extend(loops.then(|| ("loop".into(), json!(true))));
+
+    let mut files = Files::default();
+    images.iter().for_each(|(name, bytes)| files.embed(name.clone(), bytes[..].into()));
+    let mut document = Document::new(files);
+    let preset = Preset::read(&mut document, Source::translated(path, &text(&canvas, &layers, Vec2::ZERO)), &[])?;
+    let [low, high] = extent(&Scene::resolve(preset, &mut document, 1.0)?)?;
+
+    let wanted = ((high - low) * 1.1).max(Vec2::splat((high - low).max_element() * 0.4)).max(Vec2::splat(1e-3));
+    let scale = match wanted.max_element() {
+        side if side < SIDE[0] => (SIDE[0] / side).ceil().min(SIDE[0]),
+        side if side > SIDE[1] => 1.0 / (side / SIDE[1]).ceil(),
+        _ => 1.0,
+    };
+    let step = (8.0 / scale).round().max(1.0);
+    let size = (wanted / step).ceil() * step;
+    let origin = ((size - low - high) / 2.0 * scale).round() / scale;
+    canvas.shift_insert(0, "size".into(), json!(size.to_array()));
+    canvas.extend((scale != 1.0).then(|| ("scale".into(), json!(scale))));
+    Ok(text(&canvas, &layers, origin))
+}
+
+fn text(canvas: &Map<String, Value>, layers: &[Layer], origin: Vec2) -> String {
+    let layers = layers.iter().map(|layer| {
+        let mut keys = Map::from_iter([("type".into(), json!("particles"))]);
+        let is_child = layer.keys.contains_key("parent");
+        let position = [0, 1].map(|axis| layer.offset[axis] + if is_child { 0.0 } else { origin[axis].into() });
+        keys.extend(layer.keys.get_key_value("name").map(|(key, name)| (key.clone(), name.clone())));
+        keys.extend((!is_child || position != [0.0; 2]).then(|| ("position".into(), json!(position))));
+        keys.extend(layer.keys.clone());
+        tidy::table("[[layer]]", &keys)
+    });
+    [tidy::table("[canvas]", canvas)].into_iter().chain(layers).collect::<Vec<_>>().join("\n")
+}
+
+/// The corners of a box round nearly all that the particles show.
+fn extent(scene: &Scene) -> Result<[Vec2; 2]> {
+    let (mut sim, mut seen) = (Sim::new(scene), Vec::new());
+    for instant in 0..INSTANTS {
+        let time = Time::from_seconds(scene.duration * (f64::from(instant) + 0.5) / f64::from(INSTANTS));
+        sim.seek(time)?;
+        for &layer in &scene.emitters {
+            let (look, packs) = (&scene.emitter(layer).look, sim.packs(layer));
+            vectorized!(simd => for pack in packs.iter().step_by(packs.len().div_ceil(200).max(1)) {
+                let view = sim.view(simd, layer, pack, time);
+                let [r, g, b, _] = look.color.at_lanes(&pack.ids, view.life);
+                let strength = (r.max(g).max(b) + 0.1) * look.opacity.at_lanes(&pack.ids, view.life).max(0.0);
+                for lane in set_bits(view.alive) {
+                    let sides = [&look.size, &look.height].map(|side| side.as_ref().map_or(0.0, |side| side.at(pack.ids[lane], view.life[lane])));
+                    let side = sides[0].max(sides[1]).max(0.0);
+                    seen.push((view.position.store().get(lane), side / 2.0, side.sqrt() * strength[lane]));
+                }
+            });
+        }
+    }
+    let strays = seen.iter().map(|(.., weight)| weight).sum::<f32>() * STRAYS;
+    let mut edge = |way: Vec2| {
+        let reach = |&(position, radius, _): &(Vec2, f32, f32)| position.dot(way) + radius;
+        seen.sort_by(|a, b| reach(b).total_cmp(&reach(a)));
+        let mut beyond = 0.0;
+        let last = seen.iter().find(|(.., weight)| {
+            beyond += weight;
+            beyond > strays
+        });
+        last.map_or(SIDE[0] / 2.0, reach)
+    };
+    Ok([-Vec2::new(edge(Vec2::NEG_X), edge(Vec2::NEG_Y)), Vec2::new(edge(Vec2::X), edge(Vec2::Y))])
+}

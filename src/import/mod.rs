@@ -1,0 +1,119 @@
+//! Other engines' particle files, translated to presets. From there on they are presets like any other.
+
+mod designer;
+mod framing;
+mod gdx;
+mod images;
+mod layer;
+mod pex;
+mod pixi;
+mod plist;
+mod tidy;
+
+use std::path::{Path, PathBuf};
+
+use crate::preset::files::{self, Files};
+use crate::{Error, Options, Result};
+use images::Images;
+use layer::Layer;
+
+/// Why a file cannot be translated.
+type Outcome<T> = std::result::Result<T, String>;
+
+/// Which way y points in a Particle Designer file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+pub enum YAxis {
+    /// As in Particle Designer and cocos2d
+    Up,
+    /// As in Starling
+    Down,
+}
+
+/// What another engine's file leaves open.
+#[derive(Clone, Debug, Default)]
+#[cfg_attr(feature = "cli", derive(clap::Args), command(next_help_heading = "Other engines' files", about = None, long_about = None))]
+pub struct ImportOptions {
+    /// An image, or a PixiJS sheet's JSON, for a file that names none or whose own is missing; may be repeated
+    #[cfg_attr(feature = "cli", arg(long = "texture", value_name = "FILE"))]
+    pub textures: Vec<PathBuf>,
+    /// Which way y points in a .pex or .plist; by default down only in a .pex without yCoordFlipped
+    #[cfg_attr(feature = "cli", arg(long, value_name = "WAY"))]
+    pub y_axis: Option<YAxis>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    Pex,
+    Plist,
+    Gdx,
+    Pixi,
+}
+
+impl Kind {
+    pub fn of(path: &Path) -> Option<Self> {
+        match path.extension()?.to_string_lossy().to_lowercase().as_str() {
+            "pex" => Some(Self::Pex),
+            "plist" => Some(Self::Plist),
+            "p" | "emitter" => Some(Self::Gdx),
+            "json" => Some(Self::Pixi),
+            _ => None,
+        }
+    }
+
+    /// Whether a file looks meant as one of this kind. It may still be broken.
+    pub fn claims(self, bytes: &[u8]) -> bool {
+        let (text, raw) = (files::decode(bytes), String::from_utf8_lossy(bytes));
+        match self {
+            Self::Pex => true,
+            Self::Plist => text.contains("maxParticles") || raw.contains("maxParticles"),
+            Self::Gdx => text.contains("- Emission -"),
+            Self::Pixi => pixi::claims(&text),
+        }
+    }
+}
+
+/// A preset, and the images that it names.
+pub struct Translation {
+    pub toml: String,
+    pub images: Vec<(String, Vec<u8>)>,
+}
+
+/// The images are named after `stem`.
+pub fn translate(
+    kind: Kind,
+    path: &Path,
+    bytes: &[u8],
+    stem: &str,
+    files: &mut Files,
+    options: &ImportOptions,
+) -> Result<Translation> {
+    let mut images = Images::new(files, path.parent().unwrap_or(Path::new("")), stem, &options.textures);
+    let layers = match kind {
+        Kind::Pex => pex::read(&files::decode(bytes), options.y_axis).and_then(|emitter| emitter.layers(&mut images)),
+        Kind::Plist => plist::read(bytes, options.y_axis).and_then(|emitter| emitter.layers(&mut images)),
+        Kind::Gdx => gdx::layers(&files::decode(bytes), &mut images),
+        Kind::Pixi => pixi::layers(&files::decode(bytes), &mut images),
+    };
+    let layers = layers.map_err(|cause| Error::Import { path: path.into(), cause })?;
+    let images = images.into_files();
+    framing::frame(layers, &images, path).map(|toml| Translation { toml, images })
+}
+
+/// Converts another engine's particle file to the preset `output`, with its textures beside it, and returns the
+/// files written. If any of them exists, nothing is written. Of `options`, only `import` and `roots` count.
+pub fn import(file: impl AsRef<Path>, output: impl AsRef<Path>, options: &Options) -> Result<Vec<PathBuf>> {
+    let (file, output) = (file.as_ref(), output.as_ref());
+    let kind = Kind::of(file)
+        .ok_or_else(|| Error::Usage(format!("{} is not a .pex, .plist, .p or .json file", file.display())))?;
+    if !output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
+        return Err(Error::Usage(format!("a preset's name ends in .toml, unlike {}", output.display())));
+    }
+    let (mut files, bytes) = Files::open(file, &options.roots)?;
+    let stem = output.file_stem().unwrap_or_default().to_string_lossy().replace(['\\', '$'], "_");
+    let Translation { toml, images } = translate(kind, file, &bytes, &stem, &mut files, &options.import)?;
+    let images = images.into_iter().map(|(name, bytes)| (output.with_file_name(name), bytes));
+    let all: Vec<_> = [(output.to_owned(), toml.into_bytes())].into_iter().chain(images).collect();
+    crate::create_files(&all.iter().map(|(path, bytes)| (path.as_path(), bytes.as_slice())).collect::<Vec<_>>())?;
+    Ok(all.into_iter().map(|(path, _)| path).collect())
+}
