@@ -21,8 +21,10 @@ const MOST_PREWARM: f64 = 60.0;
 /// The longer side of the canvas is scaled into this range of pixels.
 const SIDE: [f32; 2] = [192.0, 900.0];
 const INSTANTS: u32 = 24;
-/// The share of the particles' light that may lie beyond each edge.
-const STRAYS: f32 = 0.004;
+/// Shares of the particles' light that may lie beyond each edge. Those that fly far are let go, least first, until
+/// a typical one is no speck: until the canvas is no more than so many times its radius.
+const STRAYS: [f32; 7] = [0.004, 0.02, 0.05, 0.1, 0.18, 0.27, 0.36];
+const MOST_RADII: f32 = 100.0;
 
 /// Returns the preset's text. `images` are the files that it names.
 pub fn frame(mut layers: Vec<Layer>, images: &[(String, Vec<u8>)], path: &Path) -> Result<String> {
@@ -99,16 +101,25 @@ fn extent(scene: &Scene) -> Result<[Vec2; 2]> {
             });
         }
     }
-    let strays = seen.iter().map(|(.., weight)| weight).sum::<f32>() * STRAYS;
-    let mut edge = |way: Vec2| {
+    let total: f32 = seen.iter().map(|(.., weight)| weight).sum();
+    let radius = seen.iter().map(|(_, radius, weight)| radius * weight).sum::<f32>() / total.max(1e-9);
+    let edges = [Vec2::NEG_X, Vec2::NEG_Y, Vec2::X, Vec2::Y].map(|way| {
         let reach = |&(position, radius, _): &(Vec2, f32, f32)| position.dot(way) + radius;
         seen.sort_by(|a, b| reach(b).total_cmp(&reach(a)));
-        let mut beyond = 0.0;
-        let last = seen.iter().find(|(.., weight)| {
-            beyond += weight;
-            beyond > strays
-        });
-        last.map_or(SIDE[0] / 2.0, reach)
-    };
-    Ok([-Vec2::new(edge(Vec2::NEG_X), edge(Vec2::NEG_Y)), Vec2::new(edge(Vec2::X), edge(Vec2::Y))])
+        STRAYS.map(|share| {
+            let mut beyond = 0.0;
+            let last = seen.iter().find(|(.., weight)| {
+                beyond += weight;
+                beyond > share * total
+            });
+            last.map_or(SIDE[0] / 2.0, reach)
+        })
+    });
+    let mut boxes = (0..STRAYS.len())
+        .map(|nth| [-Vec2::new(edges[0][nth], edges[1][nth]), Vec2::new(edges[2][nth], edges[3][nth])]);
+    let most = (radius * MOST_RADII).clamp(SIDE[1], 8.0 * SIDE[1]);
+    // Failing that, the place to look is where they come from.
+    Ok(boxes
+        .find(|[low, high]| (high - low).max_element() <= most)
+        .unwrap_or([Vec2::splat(-most / 2.0), Vec2::splat(most / 2.0)]))
 }

@@ -1,5 +1,6 @@
 //! Mistakes in a preset, and how they are shown.
 
+use std::cmp::Reverse;
 use std::fmt;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
@@ -54,7 +55,9 @@ impl Problem {
 pub fn closest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let word = word.to_lowercase();
     let distances = known.into_iter().filter(|name| name.len().abs_diff(word.len()) <= 8);
-    let (distance, name) = distances.map(|name| (strsim::osa_distance(&word, &name.to_lowercase()), name)).min()?;
+    // Of two that are equally far, a dropped letter is the likelier slip.
+    let (distance, _, name) =
+        distances.map(|name| (strsim::osa_distance(&word, &name.to_lowercase()), Reverse(name.len()), name)).min()?;
     (distance <= word.len().max(name.len()).div_ceil(3)).then_some(name)
 }
 

@@ -94,12 +94,12 @@ fn areas_are_filled_evenly_and_not_beyond_their_bounds() {
     type Region = fn(f64, f64) -> bool;
     // Each has a bound with a margin for the particles' size, and a part that should hold the given share.
     let areas: [(&str, Region, Region, f64); 7] = [
-        ("{ circle = 80 }", |x, y| x.hypot(y) < 83.0, |x, y| x.hypot(y) < 40.0, 0.25),
+        ("{ circle = 80 }", |x, y| libm::hypot(x, y) < 83.0, |x, y| libm::hypot(x, y) < 40.0, 0.25),
         ("{ rect = [120, 40] }", |x, y| x.abs() < 62.0 && y.abs() < 22.0, |x, _| x > 30.0, 0.25),
         (
             "{ ring = [40, 80], arc = [0, 90] }",
-            |x, y| x.min(y) > -2.0 && (37.0..83.0).contains(&x.hypot(y)),
-            |x, y| x.hypot(y) < 60.0,
+            |x, y| x.min(y) > -2.0 && (37.0..83.0).contains(&libm::hypot(x, y)),
+            |x, y| libm::hypot(x, y) < 60.0,
             5.0 / 12.0,
         ),
         ("{ line = [[-80, -80], [80, 80]] }", |x, y| (x - y).abs() < 3.0, |x, _| x > 40.0, 0.25),

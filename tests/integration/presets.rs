@@ -124,3 +124,35 @@ fn textures_as_people_export_them_load() {
         assert!(most_apart(&pixel, &expected) <= 1, "{pixel:?}, not {expected:?}");
     }
 }
+
+#[test]
+fn a_font_file_gives_letters_of_the_right_area_smooth_or_strictly_aliased() {
+    // In this font, A is a triangle whose base and height are 0.8 of the size.
+    let letter = |antialias| {
+        at(
+            0.0,
+            "size = [80, 80]",
+            &[&format!(
+                "type = 'text', text = 'A', font = 'tests/cases/shapes.ttf', size = 50, antialias = {antialias}"
+            )],
+        )
+    };
+    assert!([true, false].iter().all(|&antialias| (total(&letter(antialias), 0) - 800.0).abs() < 12.0));
+    assert_eq!(
+        [true, false].map(|antialias| letter(antialias).pixels().iter().all(|pixel| [BLACK, WHITE].contains(pixel))),
+        [false, true]
+    );
+}
+
+#[test]
+fn new_copies_a_built_in_preset_and_overwrites_nothing() {
+    let sandbox = Sandbox::new();
+    assert!(sandbox.succeed("list").out.contains("campfire"));
+    sandbox.succeed("new fx/mine --from campfire");
+    let first_frame = |preset: &str| sandbox.succeed(&format!("render {preset} --frames 1 --format raw -o -")).bytes;
+    assert!(first_frame("fx/mine.toml") == first_frame("campfire"));
+    sandbox.write("fx/mine.toml", "edited").run("new fx/mine.toml").expect(2, "exists already");
+    assert_eq!(sandbox.text("fx/mine.toml"), "edited");
+    sandbox.succeed("new plain");
+    sandbox.succeed("check plain.toml");
+}

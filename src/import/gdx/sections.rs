@@ -124,7 +124,9 @@ impl Scaled {
     /// Its range, if that is the same all along its curve.
     pub fn steady(&self) -> Option<Range> {
         let first = self.at(self.curve[0].1);
-        self.curve.iter().all(|&(_, scaling)| self.at(scaling) == first).then_some(first)
+        // Two equal ranges still give two different draws.
+        let is_same = |scaling: f64| scaling == self.curve[0].1 || (self.at(scaling) == first && first.0 == first.1);
+        self.curve.iter().all(|&(_, scaling)| is_same(scaling)).then_some(first)
     }
 
     /// As a value over life, times `sign`.

@@ -1,0 +1,120 @@
+// Each output in the programs that people open it with.
+import assert from "node:assert/strict";
+import { readFileSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import Ajv from "ajv";
+import { parse } from "smol-toml";
+import { BURST, fizgig, mostApart, run, withSite, write } from "./support.mjs";
+
+write("fx.toml", BURST);
+const raw = (options) => fizgig(`render fx.toml --format raw -o - ${options}`);
+const LAYOUTS = ["--columns 4", "--pack --padding 1 --extrude 1", "--crop --trim", "--pack --premultiplied"];
+const library = (path) => ({ path: join(import.meta.dirname, "node_modules", path) });
+
+test("Chromium decodes and plays GIF, APNG and WebP", () =>
+  withSite(async (page) => {
+    for (const [extension, type, tolerance] of [["gif", "gif", 40], ["apng", "png", 0], ["webp", "webp", 0]]) {
+      fizgig(`render fx.toml -o fx.${extension}`);
+      const { bytes, microseconds, repeats } = await page.evaluate(async ([extension, type]) => {
+        const decoder = new ImageDecoder({ data: await (await fetch(`fx.${extension}`)).arrayBuffer(), type: `image/${type}` });
+        await Promise.all([decoder.tracks.ready, decoder.completed]);
+        const context = new OffscreenCanvas(71, 51).getContext("2d");
+        const all = { bytes: [], microseconds: 0, repeats: decoder.tracks.selectedTrack.repetitionCount === Infinity };
+        for (let frameIndex = 0; frameIndex < decoder.tracks.selectedTrack.frameCount; frameIndex++) {
+          const { image } = await decoder.decode({ frameIndex });
+          context.drawImage(image, 0, 0);
+          all.bytes.push(...context.getImageData(0, 0, 71, 51).data);
+          all.microseconds += image.duration;
+        }
+        return all;
+      }, [extension, type]);
+      assert.ok(mostApart(bytes, raw("-q")) <= tolerance, extension);
+      assert.deepEqual([microseconds, repeats], [1e6, true]);
+
+      await page.setContent(`<img src="fx.${extension}">`);
+      const first = await page.locator("img").screenshot();
+      for (let looks = 0; first.equals(await page.locator("img").screenshot()); looks++) assert.ok(looks < 50, `${extension} stands still`);
+    }
+  }));
+
+test("PixiJS 8 draws each frame of a sheet as it was rendered", () =>
+  withSite(async (page) => {
+    await page.addScriptTag(library("pixi.js/dist/pixi.min.js"));
+    for (const [index, layout] of LAYOUTS.entries()) {
+      fizgig(`render fx.toml --format sheet -o pixi${index}.png ${layout}`);
+      const premultiplied = layout.includes("premultiplied");
+      const bytes = await page.evaluate(async ([name, premultiplied]) => {
+        const app = new PIXI.Application();
+        await app.init({ width: 71, height: 51, background: premultiplied ? "gray" : "black", preserveDrawingBuffer: true });
+        const data = premultiplied ? { textureOptions: { alphaMode: "premultiplied-alpha" } } : {};
+        const sheet = await PIXI.Assets.load({ src: `${name}.json`, data });
+        const sprite = app.stage.addChild(new PIXI.AnimatedSprite({ textures: sheet.animations[name], updateAnchor: true }));
+        sprite.position.set(35.5, 25.5);
+        return sprite.textures.flatMap((_, frame) => {
+          sprite.gotoAndStop(frame);
+          app.render();
+          const context = new OffscreenCanvas(71, 51).getContext("2d");
+          context.drawImage(app.canvas, 0, 0);
+          return [...context.getImageData(0, 0, 71, 51).data];
+        });
+      }, [`pixi${index}`, premultiplied]);
+      assert.ok(mostApart(bytes, raw(`--background ${premultiplied ? "gray" : "black"}`)) <= 2, layout);
+    }
+  }));
+
+test("Phaser 3 makes an animation of a sheet, and draws each frame as it was rendered", () =>
+  withSite(async (page) => {
+    await page.addScriptTag(library("phaser/dist/phaser.min.js"));
+    for (const [index, layout] of LAYOUTS.entries()) {
+      fizgig(`render fx.toml --format sheet -o phaser${index}.png ${layout}`);
+      const premultiplied = layout.includes("premultiplied");
+      const { bytes, duration } = await page.evaluate(([name, premultiplied]) => new Promise((done) => {
+        const scene = {
+          preload() {
+            this.load.aseprite(name, `${name}.png`, `${name}.json`);
+          },
+          async create() {
+            if (premultiplied) {
+              const { glTexture, image } = this.textures.get(name).source[0];
+              glTexture.pma = false;
+              glTexture.update(image, image.width, image.height, false, glTexture.wrapS, glTexture.wrapT, glTexture.minFilter, glTexture.magFilter, glTexture.format);
+            }
+            const [animation] = this.anims.createFromAseprite(name);
+            const [sprite, bytes] = [this.add.sprite(35.5, 25.5, name), []];
+            for (const frame of animation.frames) {
+              sprite.anims.setCurrentFrame(frame);
+              const context = new OffscreenCanvas(71, 51).getContext("2d");
+              context.drawImage(await new Promise((shot) => this.renderer.snapshot(shot)), 0, 0);
+              bytes.push(...context.getImageData(0, 0, 71, 51).data);
+            }
+            done({ bytes, duration: animation.duration });
+          },
+        };
+        window.game = new Phaser.Game({ type: Phaser.WEBGL, roundPixels: false, width: 71, height: 51, backgroundColor: premultiplied ? "#808080" : "#000000", scene });
+      }), [`phaser${index}`, premultiplied]);
+      assert.ok(mostApart(bytes, raw(`--background ${premultiplied ? "gray" : "black"}`)) <= 2, layout);
+      assert.equal(duration, 1000);
+    }
+  }));
+
+test("ffmpeg reads back MP4 and WebM of odd size, and WebM's alpha", () => {
+  for (const [name, decoder, background] of [["fx.mp4", "h264", "navy"], ["fx.webm", "libvpx-vp9", "navy"], ["clear.webm", "libvpx-vp9", "transparent"]]) {
+    fizgig(`render fx.toml -o ${name} --background ${background}`);
+    const decoded = run("ffmpeg", `-v error -c:v ${decoder} -i ${name} -vf format=rgba,crop=71:51:0:0 -f rawvideo -`);
+    const expected = raw(`--background ${background}`);
+    assert.equal(decoded.length, expected.length);
+    const errors = [...expected].map((byte, index) => (expected[index | 3] > 200 || index % 4 === 3 ? Math.abs(byte - decoded[index]) : 0));
+    assert.ok(errors.reduce((a, b) => a + b) / errors.length < 3, name);
+  }
+});
+
+test("every preset of the project fits the schema, and a misspelt one does not", () => {
+  const validate = new Ajv({ strict: false }).compile(JSON.parse(fizgig("schema")));
+  for (const folder of ["../../presets", "../cases"].map((path) => join(import.meta.dirname, path))) {
+    for (const name of readdirSync(folder).filter((name) => name.endsWith(".toml"))) {
+      assert.ok(validate(parse(readFileSync(join(folder, name), "utf8"))), `${name}: ${JSON.stringify(validate.errors?.slice(0, 9))}`);
+    }
+  }
+  assert.ok(!validate(parse(BURST.replace("speed", "sped"))));
+});

@@ -1,0 +1,97 @@
+//! The manual is true, and complete.
+
+use std::path::Path;
+
+use serde_json::Value;
+
+use crate::support::*;
+
+fn page(name: &str) -> String {
+    std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(name)).unwrap().replace('\r', "")
+}
+
+fn toml_blocks(page: &str) -> impl Iterator<Item = &str> {
+    page.split("```toml\n").skip(1).map(|rest| rest.split("```").next().unwrap())
+}
+
+#[test]
+fn every_toml_block_renders() {
+    let pages = std::fs::read_dir("docs")
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .filter(|path| path.extension().is_some_and(|extension| extension == "md"));
+    let pages: Vec<_> = pages.map(|path| page(path.to_str().unwrap())).chain([page("README.md")]).collect();
+    let blocks: Vec<_> = pages.iter().flat_map(|page| toml_blocks(page)).collect();
+    assert!(blocks.len() > 10);
+    for block in blocks {
+        assert!(effect(block).frame(20).is_ok(), "{block}");
+    }
+}
+
+/// The tutorial's blocks add up to one preset. Run with `FIZGIG_UPDATE=1` to draw its pictures anew.
+#[test]
+fn the_tutorials_pictures_show_its_steps() {
+    let (tutorial, mut preset) = (page("docs/tutorial.md"), String::new());
+    for (step, block) in (1..).zip(toml_blocks(&tutorial)) {
+        preset += block;
+        let (frame, path) = (effect(&preset).frame(30).unwrap(), format!("docs/images/tutorial-{step}.png"));
+        if std::env::var_os("FIZGIG_UPDATE").is_some() {
+            frame.save_png(&path).unwrap();
+        }
+        assert!(image::open(&path).unwrap().into_rgba8().as_raw() == frame.bytes(), "{path}");
+    }
+}
+
+#[test]
+fn every_key_has_a_description_and_is_in_the_reference() {
+    fn keys<'a>(schema: &'a Value, found: &mut Vec<(&'a String, &'a Value)>) {
+        found.extend(schema["properties"].as_object().into_iter().flatten());
+        let inner = schema
+            .as_object()
+            .into_iter()
+            .flat_map(|table| table.values())
+            .chain(schema.as_array().into_iter().flatten());
+        inner.for_each(|inner| keys(inner, found));
+    }
+    let (schema, reference, mut found) = (fizgig::schema(), page("docs/presets.md"), Vec::new());
+    keys(&schema, &mut found);
+    let is_documented = |key: &str| {
+        [format!("`{key}`"), format!("{key} = "), format!("[{key}]")].iter().any(|mention| reference.contains(mention))
+    };
+    let lacking: Vec<_> = found
+        .iter()
+        .filter(|(key, schema)| !is_documented(key) || schema["description"].as_str().is_none_or(str::is_empty))
+        .map(|(key, _)| key)
+        .collect();
+    assert!(found.len() > 150 && lacking.is_empty(), "{lacking:?}");
+}
+
+#[test]
+fn every_command_has_examples_and_every_option_is_in_the_reference() {
+    let (sandbox, reference) = (Sandbox::new(), page("docs/commands.md"));
+    let (overview, manual) = (sandbox.succeed("--help").out, sandbox.succeed("man").out);
+    let listed = overview.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
+    let commands: Vec<_> =
+        listed.filter_map(|line| line.split_whitespace().next()).filter(|command| *command != "help").collect();
+    assert_eq!(commands.len(), 12);
+    for command in commands {
+        let help = sandbox.succeed(&format!("{command} --help")).out;
+        assert!(help.contains("Examples:") && manual.contains(&format!(".SH {}", command.to_uppercase())), "{command}");
+        for option in help
+            .split_whitespace()
+            .filter(|word| word.starts_with("--"))
+            .map(|word| word.trim_end_matches([':', ',', ';', '.']))
+        {
+            assert!(reference.contains(option), "{option}");
+        }
+    }
+    assert!(sandbox.succeed("completions bash").out.contains("--max-size"));
+}
+
+#[test]
+fn every_preset_in_the_folder_is_built_in() {
+    let mut names: Vec<_> =
+        std::fs::read_dir("presets").unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+    names.sort();
+    assert_eq!(fizgig::GALLERY.iter().map(|preset| format!("{}.toml", preset.name)).collect::<Vec<_>>(), names);
+}
