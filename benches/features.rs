@@ -7,8 +7,8 @@ use std::time::Instant;
 
 use fizgig::{Effect, Export, Format, Options};
 
-const ROUNDS: usize = 3;
-const CANVAS: &str = "size = [1280, 720], frames = 30";
+const ROUNDS: usize = 2;
+const CANVAS: &str = "size = [1280, 720], frames = 16";
 /// `N` stands for the number of live particles.
 const FIELD: &str = "type = 'particles', name = 'field', rate = N, prewarm = 1, area = { rect = [1100, 560] }, speed = [20, 80], \
                      color = ['gold', 'crimson'], opacity = { from = 0.6, to = 0.1 }";
@@ -140,7 +140,7 @@ fn measure(case: &Case, count: u32) -> [f64; 2] {
         .stdout(Stdio::null());
     command.args(case.export.frame.map(|frame| format!("--frame={frame}")));
     [library, time(|| assert!(command.status().unwrap().success()))]
-        .map(|total| total / if case.export.frame.is_some() { 1.0 } else { 30.0 })
+        .map(|total| total / if case.export.frame.is_some() { 1.0 } else { 16.0 })
 }
 
 fn main() {

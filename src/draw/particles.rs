@@ -58,14 +58,14 @@ impl<'s> DrawList<'s> {
         } else {
             width * (own_size.y / own_size.x)
         };
-        let (mut size, mut center) = (Vectors { x: width, y: height } * view.scale, view.position);
+        let (mut size, mut center) = (Vectors { x: width * view.scale.abs(), y: height * view.scale }, view.position);
         if look.stretch > 0.0 {
             size.x += view.velocity.length() * look.stretch;
             center = center - view.velocity * splat(simd, look.stretch / 2.0);
         }
-        let degrees = view.angle
-            + look.rotation.at_lanes(ids, life)
+        let rotation = look.rotation.at_lanes(ids, life)
             + (look.spin.at_lanes(ids, life) + view.age * (look.spin_acceleration / 2.0)) * view.age;
+        let degrees = view.angle + view.scale.simd_lt(0.0).select(-rotation, rotation);
         let axis = if degrees.simd_eq(0.0).all_true() { Vectors::splat(simd, Vec2::X) } else { Vectors::unit(degrees) };
         let cutoff = if let Some(cutoff) = &look.cutoff { cutoff.at_lanes(ids, life) } else { splat(simd, 0.0) };
         let scale = splat(simd, scale);

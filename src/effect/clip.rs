@@ -10,7 +10,7 @@ use super::timing::Timing;
 use super::{Effect, Frame, Progress, Rect};
 use crate::draw::{DrawList, Paint};
 use crate::math::Time;
-use crate::post::{self, Alpha, ByteBand, Planes};
+use crate::post::{self, Alpha, ByteBand, Planes, Spares};
 use crate::raster::{self, Backdrop, Bins, TILE_HEIGHT};
 use crate::sim::Sim;
 use crate::{Error, Result};
@@ -40,6 +40,7 @@ struct Workspace<'s> {
     list: DrawList<'s>,
     bins: Bins,
     picture: Planes,
+    spares: Spares,
 }
 
 impl<'e> Clip<'e> {
@@ -162,7 +163,7 @@ impl<'e> Clip<'e> {
         workspace: &mut Workspace<'e>,
         frame: &mut Frame,
     ) -> Result<()> {
-        let (scene, Workspace { list, bins, picture }) = (&self.effect.scene, workspace);
+        let (scene, Workspace { list, bins, picture, spares }) = (&self.effect.scene, workspace);
         let [width, height] = scene.size.map(|side| side as usize);
         [frame.width, frame.height] = scene.size;
         frame.pixels.resize(width * height, [0; 4]);
@@ -190,14 +191,7 @@ impl<'e> Clip<'e> {
         }
         self.effect.peak_particles.fetch_max(list.particles, Ordering::Relaxed);
         if !is_direct {
-            post::finish(
-                picture,
-                &scene.post,
-                time.phase(scene.period).seconds(),
-                scene.scale,
-                alpha,
-                &mut frame.pixels,
-            );
+            post::finish(scene, time, picture, spares, alpha, &mut frame.pixels);
         }
         if scene.enlargement > 1 {
             *frame = frame.enlarged(scene.enlargement);

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use super::Options;
 use crate::import::{self, Kind, Translation};
 use crate::preset::files::{self, Files};
-use crate::preset::{Document, Source, TOP_LEVEL_KEYS};
-use crate::{BuiltInPreset, Result};
+use crate::preset::{Document, Source, TOP_LEVEL_KEYS, gallery};
+use crate::{BuiltInPreset, Error, Result};
 
 #[derive(Clone)]
 pub enum Origin {
@@ -20,6 +20,11 @@ impl Origin {
         let name = path.to_string_lossy();
         if path.is_file() || name.contains(['.', '/', '\\']) {
             return Ok(Self::File(path.into()));
+        }
+        if gallery::find(&name).is_none() && path.with_extension("toml").is_file() {
+            return Err(Error::Usage(format!(
+                "no file or built-in preset is named `{name}`; did you mean `{name}.toml`?"
+            )));
         }
         BuiltInPreset::named(&name).map(|preset| Self::Text { name: preset.name, text: preset.text.into() })
     }

@@ -124,6 +124,9 @@ impl Export {
                     format.extension()
                 )));
             }
+            (Some(Sheet), None, Some(path)) => {
+                return Err(Error::Usage(format!("a sheet's name ends in .png, unlike {}", path.display())));
+            }
             (None, None, Some(path)) => {
                 let advice =
                     "end it in .gif, .apng, .webp, .mp4, .webm or .png, or in / for a folder, or give `--format`";

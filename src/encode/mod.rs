@@ -53,6 +53,10 @@ impl Effect {
             Format::Webp => webp::write(&clip, &mut staging.create(path)?)?,
             _ => saved.notes = stream(&clip, format, export, &mut staging.create(path)?)?,
         }
+        if let Some(frame) = export.frame.filter(|frame| self.scene.period.is_none() && !self.frames().contains(frame))
+        {
+            saved.notes.push(format!("frame {frame} lies beyond the duration, whose frames are {:?}", self.frames()));
+        }
         staging.commit(&saved.files)?;
         Ok(saved)
     }

@@ -24,13 +24,19 @@ impl Pose {
 
     /// The pose of something that has the pose `inner` within this one.
     pub fn then(&self, inner: &Self) -> Self {
-        Self::new(self.point(inner.position), self.turn(inner.angle), self.scale * inner.scale)
+        Self::new(self.point(inner.position), self.angle + self.handedness() * inner.angle, self.scale * inner.scale)
     }
 
-    /// An angle within this pose, as seen from outside. A mirror reverses it.
+    /// −1 in a mirror, and otherwise 1.
+    #[inline(always)]
+    pub fn handedness(&self) -> f32 {
+        if self.scale.x * self.scale.y < 0.0 { -1.0 } else { 1.0 }
+    }
+
+    /// A direction within this pose, as seen from outside.
     #[inline(always)]
     pub fn turn(&self, degrees: f32) -> f32 {
-        self.angle + if self.scale.x * self.scale.y < 0.0 { -degrees } else { degrees }
+        self.angle + self.handedness() * degrees + if self.scale.x < 0.0 { 180.0 } else { 0.0 }
     }
 
     #[inline(always)]

@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 
-use super::{Planes, planes, pyramid};
+use super::{Planes, Spares, planes, pyramid};
 use crate::math::simd::{LANES, vectorized};
 use crate::preset::post::Bloom;
 
@@ -10,35 +10,30 @@ use crate::preset::post::Bloom;
 const HALOS: [(f32, f32); 3] = [(0.06, 0.18), (0.18, 0.34), (0.5, 0.48)];
 
 /// The light to add, at half size.
-pub fn glow(picture: &Planes, bloom: &Bloom, seconds: f64, scale: f32) -> Planes {
+pub fn glow(picture: &Planes, bloom: &Bloom, seconds: f64, scale: f32, spares: &mut Spares) -> Planes {
     let (radius, strength) =
         (bloom.radius.at(seconds).max(0.0) as f32 * scale, bloom.strength.at(seconds).max(0.0) as f32);
     let threshold = bloom.threshold.at(seconds).clamp(0.0, 0.999) as f32;
-    let mut halos = HALOS.map(|(spread, share)| (pyramid::plan(radius * spread, 1, 0.5), share * strength)).to_vec();
-    let mut levels = vec![pyramid::halved(picture, 3, |bright, row| keep_bright(bright, row, threshold))];
-    for _ in 1..halos[HALOS.len() - 1].0.0 {
-        levels.push(pyramid::halved(&levels[levels.len() - 1], 3, <[f32]>::copy_from_slice));
-    }
+    let halos = HALOS.map(|(spread, share)| (pyramid::plan(radius * spread, 1, 0.5), share * strength));
+    let bright = pyramid::halved(picture, 3, |bright, row| keep_bright(bright, row, threshold), spares);
+    gather(bright, 1, &halos, spares)
+}
 
-    // From the smallest level up, each becomes its own halos plus the doubled sum of the wider ones.
-    let mut wider: Option<Planes> = None;
-    while let Some(mut level) = levels.pop() {
-        let own: Vec<_> = halos.extract_if(.., |((halvings, _), _)| *halvings as usize == levels.len() + 1).collect();
-        let is_lit = !own.is_empty();
-        if let Some((((_, sigma), gain), others)) = own.split_first() {
-            let others: Vec<_> = others.iter().map(|halo| (level.clone(), halo)).collect();
-            pyramid::gaussian(&mut level, *sigma, *gain);
-            for (mut other, ((_, sigma), gain)) in others {
-                pyramid::gaussian(&mut other, *sigma, *gain);
-                level.values.iter_mut().zip(other.values).for_each(|(sum, value)| *sum += value);
-            }
-        }
-        if let Some(wider) = &wider {
-            pyramid::double_into(wider, &mut level, |own, wider| if is_lit { own + wider } else { wider });
-        }
-        wider = Some(level);
+/// The sum of `halos` at the size of `bright`, which has had these `halvings`. Each is a plan and a gain.
+fn gather(bright: Planes, halvings: u32, halos: &[((u32, f32), f32)], spares: &mut Spares) -> Planes {
+    let (own, wider) = halos.split_at(halos.partition_point(|((wanted, _), _)| *wanted <= halvings));
+    let mut sum = spares.take(bright.width, bright.height, bright.channels);
+    if !wider.is_empty() {
+        let smaller = pyramid::halved(&bright, bright.channels, <[f32]>::copy_from_slice, spares);
+        let wider = gather(smaller, halvings + 1, wider, spares);
+        pyramid::double_into(&wider, &mut sum);
+        spares.give(wider);
     }
-    wider.expect("there is at least one level")
+    for (nth, &((_, sigma), gain)) in own.iter().enumerate() {
+        pyramid::gaussian(&bright, sigma, gain, &mut sum, nth == 0 && wider.is_empty());
+    }
+    spares.give(bright);
+    sum
 }
 
 /// Scales each colour by how far its brightest channel is above `threshold`.

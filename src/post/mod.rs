@@ -10,11 +10,13 @@ use fearless_simd::prelude::*;
 use rayon::prelude::*;
 
 pub use export::{Alpha, ByteBand};
-pub use planes::Planes;
+pub use planes::{Planes, Spares};
 
+use crate::math::Time;
 use crate::math::simd::{Colors, LANES, channelwise, saturate, vectorized};
 use crate::preset::PostStep;
 use crate::raster::Band;
+use crate::scene::Scene;
 use palette::Palette;
 
 /// Rows that one task takes on.
@@ -41,27 +43,29 @@ pub fn changes_alpha(steps: &[PostStep]) -> bool {
     })
 }
 
-/// Applies `steps` as they are at `seconds` to `picture`, drawn at `scale`, and writes the result to `pixels`.
+/// Applies the scene's steps, as they are at `time`, to `picture`, and writes the result to `pixels`.
 pub fn finish(
+    scene: &Scene,
+    time: Time,
     picture: &mut Planes,
-    steps: &[PostStep],
-    seconds: f64,
-    scale: f32,
+    spares: &mut Spares,
     alpha: Alpha,
     pixels: &mut [[u8; 4]],
 ) {
-    let mut waiting = Vec::new();
-    for step in steps {
+    let (seconds, mut waiting) = (time.phase(scene.period).seconds(), Vec::new());
+    for step in &scene.post {
         if matches!(step, PostStep::Bloom(_) | PostStep::Blur(_)) && !waiting.is_empty() {
-            let steps = std::mem::take(&mut waiting);
-            picture.rows_mut().enumerate().with_min_len(ROWS_PER_TASK).for_each(|(y, row)| apply(&steps, row, y));
+            picture.rows_mut().enumerate().with_min_len(ROWS_PER_TASK).for_each(|(y, row)| apply(&waiting, row, y));
+            recycle(&mut waiting, spares);
         }
         match step {
             PostStep::Color(step) => {
                 waiting.push(RowStep::Color { tint: step.tint.at(seconds).0, offset: step.offset.at(seconds).0 })
             }
-            PostStep::Bloom(step) => waiting.push(RowStep::Glow(bloom::glow(picture, step, seconds, scale))),
-            PostStep::Blur(step) => pyramid::blur(picture, step.radius.at(seconds) as f32 * scale),
+            PostStep::Bloom(step) => {
+                waiting.push(RowStep::Glow(bloom::glow(picture, step, seconds, scene.scale, spares)))
+            }
+            PostStep::Blur(step) => pyramid::blur(picture, step.radius.at(seconds) as f32 * scene.scale, spares),
             PostStep::Palette(step) => waiting.push(RowStep::Palette(Palette::new(step, seconds))),
         }
     }
@@ -73,6 +77,15 @@ pub fn finish(
             band.put(x, 0, planes::colors(simd, row, x));
         });
     });
+    recycle(&mut waiting, spares);
+}
+
+fn recycle(steps: &mut Vec<RowStep>, spares: &mut Spares) {
+    for step in steps.drain(..) {
+        if let RowStep::Glow(light) = step {
+            spares.give(light);
+        }
+    }
 }
 
 fn apply(steps: &[RowStep], row: &mut [f32], y: usize) {

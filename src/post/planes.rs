@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use crate::math::simd::{Colors, LANES, Lanes, channelwise};
 use crate::raster::{Band, TILE_HEIGHT};
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Planes {
     pub width: usize,
     pub height: usize,
@@ -41,6 +41,23 @@ impl Planes {
     pub fn bands(&mut self, weight: f32, fresh: bool) -> impl IndexedParallelIterator<Item = impl Band> {
         let (stride, length) = (self.stride, self.row_length());
         self.values.par_chunks_mut(length * TILE_HEIGHT).map(move |values| PlanesBand { values, stride, weight, fresh })
+    }
+}
+
+/// Planes that are done with. Fresh memory for each frame would cost as much as the blur itself.
+#[derive(Default)]
+pub struct Spares(Vec<Planes>);
+
+impl Spares {
+    /// Its values are left over from its last use.
+    pub fn take(&mut self, width: usize, height: usize, channels: usize) -> Planes {
+        let place =
+            self.0.iter().position(|spare| (spare.width, spare.height, spare.channels) == (width, height, channels));
+        place.map_or_else(|| Planes::new(width, height, channels), |place| self.0.swap_remove(place))
+    }
+
+    pub fn give(&mut self, planes: Planes) {
+        self.0.push(planes);
     }
 }
 

@@ -4,7 +4,7 @@
 
 use rayon::prelude::*;
 
-use super::{Planes, ROWS_PER_TASK};
+use super::{Planes, ROWS_PER_TASK, Spares};
 use crate::math::simd::vectorized;
 
 /// How many halvings leave at least `least` pixels of a blur of deviation `sigma` to do, and what they leave.
@@ -18,22 +18,30 @@ pub fn plan(sigma: f32, fewest: u32, least: f32) -> (u32, f32) {
     (halvings, left(halvings))
 }
 
-pub fn blur(picture: &mut Planes, sigma: f32) {
-    fn descend(picture: &mut Planes, halvings: u32, sigma: f32) {
+pub fn blur(picture: &mut Planes, sigma: f32, spares: &mut Spares) {
+    fn descend(picture: &mut Planes, halvings: u32, sigma: f32, spares: &mut Spares) {
         if halvings == 0 {
-            return gaussian(picture, sigma, 1.0);
+            let mut blurred = spares.take(picture.width, picture.height, picture.channels);
+            gaussian(picture, sigma, 1.0, &mut blurred, true);
+            return spares.give(std::mem::replace(picture, blurred));
         }
-        let mut small = halved(picture, picture.channels, <[f32]>::copy_from_slice);
-        descend(&mut small, halvings - 1, sigma);
-        double_into(&small, picture, |_, new| new);
+        let mut small = halved(picture, picture.channels, <[f32]>::copy_from_slice, spares);
+        descend(&mut small, halvings - 1, sigma, spares);
+        double_into(&small, picture);
+        spares.give(small);
     }
     let (halvings, sigma) = plan(sigma.max(0.0), 0, 1.0);
-    descend(picture, halvings, sigma);
+    descend(picture, halvings, sigma, spares);
 }
 
 /// Half the size, by the filter 1 3 3 1. `prepare` first makes a row of `channels` from each of `picture`.
-pub fn halved(picture: &Planes, channels: usize, prepare: impl Fn(&mut [f32], &[f32]) + Sync) -> Planes {
-    let mut small = Planes::new(picture.width.div_ceil(2), picture.height.div_ceil(2), channels);
+pub fn halved(
+    picture: &Planes,
+    channels: usize,
+    prepare: impl Fn(&mut [f32], &[f32]) + Sync,
+    spares: &mut Spares,
+) -> Planes {
+    let mut small = spares.take(picture.width.div_ceil(2), picture.height.div_ceil(2), channels);
     let (width, stride, length) = (small.width, small.stride, small.row_length());
     small.values.par_chunks_mut(length * ROWS_PER_TASK).enumerate().for_each(|(task, rows)| {
         let mut prepared = [0; 4].map(|_| vec![0.0; picture.stride * channels]);
@@ -68,12 +76,12 @@ fn extend_edges(line: &mut [f32], margin: usize, width: usize) {
     line[margin + width..].fill(last);
 }
 
-/// Blurs by a small `sigma`, and multiplies by `gain`.
-pub fn gaussian(picture: &mut Planes, sigma: f32, gain: f32) {
+/// Adds `gain` times `source`, blurred by a small `sigma`, to `target`, or to nothing if that is `fresh`.
+pub fn gaussian(source: &Planes, sigma: f32, gain: f32, target: &mut Planes, fresh: bool) {
     let weights = weights(sigma);
-    let (source, reach) = (picture.clone(), weights.len() / 2);
+    let reach = weights.len() / 2;
     let line = || vec![0.0; source.width + 2 * reach];
-    picture.rows_mut().enumerate().with_min_len(ROWS_PER_TASK).for_each_init(line, |line, (y, row)| {
+    target.rows_mut().enumerate().with_min_len(ROWS_PER_TASK).for_each_init(line, |line, (y, row)| {
         vectorized!(_ => for (channel, blurred) in row.chunks_mut(source.stride).enumerate() {
             line.fill(0.0);
             for (tap, weight) in weights.iter().enumerate() {
@@ -81,7 +89,9 @@ pub fn gaussian(picture: &mut Planes, sigma: f32, gain: f32) {
                 add_scaled(&mut line[reach..], above, *weight);
             }
             extend_edges(line, reach, source.width);
-            blurred.fill(0.0);
+            if fresh {
+                blurred.fill(0.0);
+            }
             for (tap, weight) in weights.iter().enumerate() {
                 add_scaled(blurred, &line[tap..][..source.width], weight * gain);
             }
@@ -107,17 +117,17 @@ fn add_scaled(sums: &mut [f32], values: &[f32], weight: f32) {
     }
 }
 
-/// Gives each value of `large` what `combine` makes of it and of `small` at twice its size.
-pub fn double_into(small: &Planes, large: &mut Planes, combine: impl Fn(f32, f32) -> f32 + Sync) {
+/// Replaces `large` with `small` at twice its size.
+pub fn double_into(small: &Planes, large: &mut Planes) {
     let stride = large.stride;
     large
         .rows_mut()
         .enumerate()
         .with_min_len(ROWS_PER_TASK)
-        .for_each(|(y, row)| double_row(small, row, stride, y, &combine));
+        .for_each(|(y, row)| double_row(small, row, stride, y, |_, new| new));
 }
 
-/// One row of [`double_into`].
+/// Gives each value of row `y` what `combine` makes of it and of `small` at twice its size.
 pub fn double_row(small: &Planes, row: &mut [f32], stride: usize, y: usize, combine: impl Fn(f32, f32) -> f32) {
     let (near, far) = (small.row(y as isize / 2), small.row(y as isize / 2 + if y.is_multiple_of(2) { -1 } else { 1 }));
     let mut line = vec![0.0; small.width + 2];

@@ -63,6 +63,15 @@ impl Read for Color {
     fn read(node: &Node, reader: Reader) -> Reading<Self> {
         match node.text() {
             Some(text) => Self::from_css(text).ok_or_else(|| unknown_color(node, text)),
+            None if node.list().is_some_and(|channels| {
+                channels.iter().any(|channel| channel.number().is_some_and(|level| level > 1.0))
+            }) =>
+            {
+                Err(node
+                    .span
+                    .problem("a colour's numbers run from 0 to 1")
+                    .help("for levels up to 255, write \"rgb(255, 128, 0)\""))
+            }
             None => read_channels(node, reader.within(SHARE), 1.0).map(Self),
         }
     }

@@ -97,6 +97,8 @@ impl Document {
         } else {
             let unknown =
                 || extends.span.problem(format!("no built-in preset is named `{name}`")).offer(name, gallery::names());
+            let is_file = files::locate(&self.sources[extends.span.source].folder, &format!("{name}.toml")).is_file();
+            let unknown = || if is_file { unknown().help(format!("did you mean `{name}.toml`?")) } else { unknown() };
             (name.into(), Source::from_text(name, gallery::find(name).ok_or_else(unknown)?.text))
         };
         if lineage.contains(&identity) {

@@ -147,6 +147,14 @@ impl Read for Layer {
             fields.finish();
             kind
         });
+        for key in ["blend", "tint", "offset"].into_iter().filter(|_| layer_type == Some(LayerType::Group)) {
+            let problem = |value: &Node| {
+                value.span.problem(format!("a group draws nothing, and does not pass `{key}` on to its layers"))
+            };
+            node.get(key).inspect(|value| {
+                reader.report(problem(value).help("give it to each of them, perhaps through `[vars]`"))
+            });
+        }
         if node.get("type").is_none() {
             let types: Vec<_> = LayerType::NAMED.iter().map(|(name, _)| format!("`{name}`")).collect();
             reader.report(

@@ -22,6 +22,10 @@ impl Document {
             At { value: step.trim().to_owned(), span }
         });
         let steps: Vec<_> = steps.collect();
+        if !super::TOP_LEVEL_KEYS.contains(&steps[0].as_str()) {
+            let problem = steps[0].span.problem("a path starts with `layer`, `post`, `canvas` or `vars`");
+            return self.problems.push(problem.help(format!("did you mean `layer.{path}`?")));
+        }
         let span = Span::new(source, path.len() + 1..assignment.len());
         let outcome = self.parse_value(value.trim(), span).and_then(|value| assign(root, &steps, value, ""));
         self.problems.extend(outcome.err());

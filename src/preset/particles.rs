@@ -103,7 +103,7 @@ table! {
         /// A gradient over life, or a random one by `between` or `pick`. Default `white`.
         color: Coloring = Coloring::Pick(vec![Gradient::flat(Color::WHITE)]);
         /// Multiplies alpha, over life. Default 1.
-        opacity: OverLife = OverLife::constant(1.0);
+        opacity: OverLife = OverLife::constant(1.0) => SHARE;
         /// Hides the parts of the texture whose alpha is below this, over life, so that smoke breaks up.
         cutoff: Option<OverLife> = None => SHARE;
         /// A texture, or a list of which each particle gets one. Default `glow`.

@@ -89,7 +89,11 @@ impl<'a> Fields<'a> {
         let unknown = || self.table.0.iter().map(|(key, _)| key).filter(|key| !self.known.contains(&key.as_str()));
         for key in unknown() {
             let problem = key.span.problem(format!("unknown key `{}`", key.value));
-            self.reader.report(problem.offer(key, self.known.iter().copied()));
+            self.reader.report(match key.as_str() {
+                "extends" => problem.help("it belongs at the top of the file, above any table"),
+                "color" if self.known.contains(&"fill") => problem.help("did you mean `fill`?"),
+                _ => problem.offer(key, self.known.iter().copied()),
+            });
         }
         // A key that is missing because it is misspelt is one mistake, not two.
         for key in self.missing.iter().filter(|key| super::closest(key, unknown().map(|key| key.as_str())).is_none()) {

@@ -3,7 +3,7 @@
 use super::At;
 use super::color::{Color, Gradient};
 use super::motion::Path;
-use super::number::{ANY, Bounds, NOT_NEGATIVE, POSITIVE};
+use super::number::{ANY, Bounds, NOT_NEGATIVE, POSITIVE, SHARE};
 use super::over::OverLife;
 use super::read::{choice, table};
 use super::texture::Texture;
@@ -44,7 +44,7 @@ table! {
         /// A gradient from head to tail. Default `white`.
         color: Gradient = Gradient::flat(Color::WHITE);
         /// Multiplies alpha, over life. Default 1.
-        opacity: OverLife = OverLife::constant(1.0);
+        opacity: OverLife = OverLife::constant(1.0) => SHARE;
         /// Multiplies the colour by that of the particle which drags the trail. Default `false`.
         inherit_color: bool = false;
         /// A texture, or a list of which each trail gets one. An image's x runs from head to tail. Default `solid`.

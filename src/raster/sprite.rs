@@ -37,6 +37,7 @@ pub struct Placed<'a> {
     right: Vec2,
     down: Vec2,
     half: Vec2,
+    /// For an image, per unit of a sample.
     color: [f32; 4],
     cutoff: f32,
     hole: Vec2,
@@ -69,7 +70,7 @@ impl<'a> Placed<'a> {
             right: sprite.axis * per_pixel.x,
             down: sprite.axis.perp() * per_pixel.y,
             slack: per_pixel.abs() * (BLOCK_REACH * sprite.axis.abs().element_sum() + fringe),
-            color: sprite.color,
+            color: if sampler.is_some() { sprite.color.map(|channel| channel * PER_SAMPLE) } else { sprite.color },
             cutoff: sprite.cutoff,
             half,
             hole,
@@ -206,7 +207,7 @@ fn shade_images(chunk: Chunk, placed: &[Placed], batch: &Batch, samples: &mut Sa
             let sprite @ Placed { sampler: Some(sampler), .. } = &placed[fragment.item()] else { continue };
             let texels = samples.take(simd, slot, sampler);
             let coverage = sprite.cut(load(simd, &shaded.coverage[slot]), texels[3] * PER_SAMPLE, aliased);
-            shaded.set(slot, channelwise!(c => texels[c] * (coverage * PER_SAMPLE * sprite.color[c])), coverage);
+            shaded.set(slot, channelwise!(c => texels[c] * (coverage * sprite.color[c])), coverage);
         }
     });
 }

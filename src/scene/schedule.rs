@@ -189,6 +189,15 @@ impl Resolver<'_> {
         {
             self.report(stop.span.problem("`stop` is before `start`"));
         }
+        // Thirds and the like may be written a little long.
+        let is_beyond = |seconds: f64| site.placement.period.is_some_and(|period| seconds > period.seconds() * 1.002);
+        if start.is_some_and(is_beyond) || stop.as_ref().is_some_and(|stop| is_beyond(stop.value)) {
+            let problem = stop
+                .as_ref()
+                .map_or(site.span, |stop| stop.span)
+                .problem("in a loop, `start` and `stop` lie within the duration");
+            self.report(problem.help("`delay` shifts a layer round the loop, and so across its seam"));
+        }
         if prewarm > 0.0 && site.placement.host != Host::Canvas {
             self.report(
                 site.span.problem("a layer that particles carry or trigger starts with them, so it takes no `prewarm`"),

@@ -26,7 +26,13 @@ pub struct Shape {
     resolution: f32,
     antialias: bool,
     /// Filled in on first use, if no dimension changes.
-    still: Option<(OnceLock<Option<Drawing>>, OnceLock<Arc<Solid>>)>,
+    still: Option<Still>,
+}
+
+#[derive(Default)]
+struct Still {
+    drawing: OnceLock<Option<Drawing>>,
+    solid: OnceLock<Arc<Solid>>,
 }
 
 enum Geometry {
@@ -69,7 +75,7 @@ impl Shape {
     /// `None` if there is nothing to see.
     pub fn drawing(&self, seconds: f64) -> Option<Drawing> {
         let draw = || self.computed(seconds).or_else(|| self.painted(seconds));
-        self.still.as_ref().map_or_else(draw, |(drawing, _)| drawing.get_or_init(draw).clone())
+        self.still.as_ref().map_or_else(draw, |still| still.drawing.get_or_init(draw).clone())
     }
 
     pub fn solid(&self, seconds: f64) -> Arc<Solid> {
@@ -80,7 +86,7 @@ impl Shape {
                 _ => Solid::polygons(self.parts(seconds).map(|(outline, _)| outline)),
             })
         };
-        self.still.as_ref().map_or_else(build, |(_, solid)| solid.get_or_init(build).clone())
+        self.still.as_ref().map_or_else(build, |still| still.solid.get_or_init(build).clone())
     }
 
     /// About how many texels the shape takes at time 0.

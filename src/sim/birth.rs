@@ -46,12 +46,10 @@ impl Sim<'_> {
         let instances = self.instances(index, window.from, window.to);
 
         let mut due: Vec<Due> = Vec::new();
-        let mut living = None;
         for (copy, instance) in (0..).zip(&instances) {
             let mut born = |birth: Birth| {
                 due.push((Birth { time: birth.time + instance.start, ..birth }, copy));
-                let others = *living.get_or_insert_with(|| self.count_living(window.from));
-                within_limit(others + due.len() as u64, limits::LIVE_PARTICLES, || {
+                within_limit(self.living + due.len() as u64, limits::LIVE_PARTICLES, || {
                     format!("with {}, the live particles", layer.label)
                 })
             };
@@ -70,7 +68,7 @@ impl Sim<'_> {
             odometers = instances.iter().filter_map(|instance| odometers.remove_entry(&instance.serial)).collect();
         }
 
-        self.work += work;
+        (self.work, self.living) = (self.work + work, self.living + due.len() as u64);
         let population = &mut self.layers[index];
         population.odometers = odometers;
         for pack in packs {
@@ -79,11 +77,6 @@ impl Sim<'_> {
             population.packs.push(Pack { serial, ..pack });
         }
         Ok(())
-    }
-
-    /// At most a pack too many for each that is partly dead.
-    fn count_living(&self, time: Time) -> u64 {
-        self.all_packs().filter(|pack| pack.last_death > time).map(|pack| pack.len as u64).sum()
     }
 
     fn skip_over_cap(&self, layer: usize, cap: u32, instances: &[Instance], due: &mut Vec<Due>) {
@@ -153,8 +146,8 @@ fn set_out(pack: &mut Pack, lane: usize, emitter: &Emitter, birth: &Birth, insta
     pack.ageing[lane] = 1.0 / lifetime.max(Time::TICK).age();
     pack.position.set(lane, launch.position);
     pack.velocity.set(lane, velocity);
-    pack.angle[lane] = if emitter.look.face == Face::Fixed { pose.angle } else { heading(launch.course) };
-    pack.scale[lane] = pose.magnification();
+    pack.angle[lane] = if emitter.look.face == Face::Fixed { pose.turn(0.0) } else { heading(launch.course) };
+    pack.scale[lane] = pose.magnification() * pose.handedness();
     if let Some(heritage) = &mut pack.heritage {
         let (hue, pixel) = (instance.inherited_hue(time), spot.color.unwrap_or([1.0; 3]));
         heritage.hosts[lane] = instance.serial;

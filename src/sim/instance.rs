@@ -1,5 +1,7 @@
 //! The copies of a layer: one on the canvas, one on each particle, or one for each death and collision.
 
+use std::collections::HashMap;
+
 use glam::Vec2;
 
 use super::collision::Hit;
@@ -21,7 +23,7 @@ pub struct Event {
     id: Id,
     pose: Pose,
     velocity: Vec2,
-    /// Zero for a death.
+    /// Zero unless it hit something.
     normal: Vec2,
     hue: [f32; 3],
 }
@@ -184,9 +186,13 @@ impl Sim<'_> {
     pub(super) fn raise_events(&mut self, source: usize, window: &Window, hits: &[Hit]) -> Result<()> {
         let emitter = self.scene.emitter(source);
         for &target in &emitter.on_death {
+            let are_fatal = emitter.collide().is_some_and(|collide| collide.die);
+            let fatal: HashMap<_, _> = hits.iter().filter(|_| are_fatal).map(|hit| (hit.serial, hit.normal)).collect();
             let dying = self.particles(source, window.from, window.to).filter(|particle| particle.dies() < window.to);
-            let deaths = dying
-                .filter_map(|particle| self.event(target, particle, particle.dies(), particle.id().of(Purpose::Death)));
+            let deaths = dying.filter_map(|particle| {
+                let event = self.event(target, particle, particle.dies(), particle.id().of(Purpose::Death))?;
+                Some(Event { normal: fatal.get(&particle.serial()).copied().unwrap_or_default(), ..event })
+            });
             self.fire(target, deaths.collect())?;
         }
         for &target in &emitter.on_collide {
@@ -211,7 +217,8 @@ impl Sim<'_> {
                 time,
                 serial: 0,
                 id,
-                pose: Pose::new(position, 0.0, scale),
+                // It stands upright, so a mirror flips it from left to right.
+                pose: Pose::new(position, 0.0, Vec2::new(scale.y, scale.x)),
                 velocity: particle.motion(time).1,
                 normal: Vec2::ZERO,
                 hue: if layer.inherit_color { particle.hue(time) } else { [1.0; 3] },

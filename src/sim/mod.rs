@@ -43,6 +43,8 @@ pub struct Sim<'s> {
     wanted: Time,
     /// Particle steps taken since the last frame was asked for.
     work: u64,
+    /// The particles in this window, with each pack counted whole while any of it lives.
+    living: u64,
 }
 
 /// The state of one particle layer.
@@ -84,6 +86,7 @@ impl<'s> Sim<'s> {
             step: 0,
             wanted: Time::NEVER,
             work: 0,
+            living: 0,
         }
     }
 
@@ -121,6 +124,7 @@ impl<'s> Sim<'s> {
     fn advance(&mut self) -> Result<()> {
         let steps = self.step..self.step + self.steps_per_window;
         let window = Window { from: self.scene.steps.time(steps.start), to: self.scene.steps.time(steps.end), steps };
+        self.living = self.all_packs().filter(|pack| pack.last_death > window.from).map(|pack| pack.len as u64).sum();
         let mut impacts = Vec::new();
         for &layer in &self.scene.emitters {
             self.give_birth(layer, &window)?;

@@ -32,7 +32,7 @@ pub struct Pack {
     pub velocity: Stored,
     /// The degrees that `rotation` is measured from, unless a particle faces a velocity that it has.
     pub angle: [f32; LANES],
-    /// The emitter's magnification.
+    /// The emitter's magnification, which is negative in a mirror.
     pub scale: [f32; LANES],
     pub heritage: Option<Box<Heritage>>,
     pub flight: Option<Box<Flight>>,
@@ -58,6 +58,7 @@ pub struct View<S: Simd> {
     pub velocity: Vectors<S>,
     /// Degrees.
     pub angle: Lanes<S>,
+    /// Negative mirrors it about the direction that it faces.
     pub scale: Lanes<S>,
 }
 
@@ -127,7 +128,7 @@ impl Sim<'_> {
             position = vectorwise!(simd, lane => frames[lane].point(places.get(lane)));
             velocity = vectorwise!(simd, lane => frames[lane].vector(velocities.get(lane)));
             angle = lanewise!(simd, lane => frames[lane].turn(pack.angle[lane]));
-            scale = lanewise!(simd, lane => frames[lane].magnification());
+            scale = lanewise!(simd, lane => frames[lane].magnification() * frames[lane].handedness());
         }
         if pack.flight.is_none() {
             let gravity = Vectors::splat(simd, emitter.gravity);

@@ -105,8 +105,9 @@ impl<'a> Particle<'a> {
         let angle = if look.face == Face::Velocity { facing(velocity, angle) } else { angle };
         let age = self.pack.age(self.lane, time);
         let spun = (look.spin.drawn(self.id()) + age * (look.spin_acceleration / 2.0)) * age;
-        let scale = self.pack.scale[self.lane] * frame.magnification();
-        Pose::new(position, angle + look.rotation.at(self.id(), self.life(time)) + spun, Vec2::splat(scale))
+        let scale = self.pack.scale[self.lane] * frame.magnification() * frame.handedness();
+        let rotation = look.rotation.at(self.id(), self.life(time)) + spun;
+        Pose::new(position, angle + rotation * scale.signum(), Vec2::new(scale.abs(), scale))
     }
 
     /// Premultiplied.

@@ -50,7 +50,7 @@ test("PixiJS 8 draws each frame of a sheet as it was rendered", () =>
         const data = premultiplied ? { textureOptions: { alphaMode: "premultiplied-alpha" } } : {};
         const sheet = await PIXI.Assets.load({ src: `${name}.json`, data });
         const sprite = app.stage.addChild(new PIXI.AnimatedSprite({ textures: sheet.animations[name], updateAnchor: true }));
-        sprite.position.set(35.5, 25.5);
+        sprite.position.set(35, 25);
         return sprite.textures.flatMap((_, frame) => {
           sprite.gotoAndStop(frame);
           app.render();
@@ -81,7 +81,7 @@ test("Phaser 3 makes an animation of a sheet, and draws each frame as it was ren
               glTexture.update(image, image.width, image.height, false, glTexture.wrapS, glTexture.wrapT, glTexture.minFilter, glTexture.magFilter, glTexture.format);
             }
             const [animation] = this.anims.createFromAseprite(name);
-            const [sprite, bytes] = [this.add.sprite(35.5, 25.5, name), []];
+            const [sprite, bytes] = [this.add.sprite(35, 25, name), []];
             for (const frame of animation.frames) {
               sprite.anims.setCurrentFrame(frame);
               const context = new OffscreenCanvas(71, 51).getContext("2d");
@@ -91,7 +91,7 @@ test("Phaser 3 makes an animation of a sheet, and draws each frame as it was ren
             done({ bytes, duration: animation.duration });
           },
         };
-        window.game = new Phaser.Game({ type: Phaser.WEBGL, roundPixels: false, width: 71, height: 51, backgroundColor: premultiplied ? "#808080" : "#000000", scene });
+        window.game = new Phaser.Game({ type: Phaser.WEBGL, width: 71, height: 51, backgroundColor: premultiplied ? "#808080" : "#000000", scene });
       }), [`phaser${index}`, premultiplied]);
       assert.ok(mostApart(bytes, raw(`--background ${premultiplied ? "gray" : "black"}`)) <= 2, layout);
       assert.equal(duration, 1000);

@@ -107,12 +107,14 @@ fn erosion_opens_a_hole_that_later_particles_pass_through() {
 #[test]
 fn a_collision_fires_its_layer_away_from_the_surface() {
     let floor = format!("type = 'shape', {HIDDEN}, rect = [400, 20], position = [100, 160]");
-    let drop = dot(
-        "position = [60, 100], speed = 100, direction = 90, collide = { with = ['wall'], die = true }, on_collide = 'splash'",
-    );
-    assert_spots(
-        &at(1.0, CANVAS, &[&floor, &drop, &dot("name = 'splash', aim = 'outward', speed = 40")]),
-        &[[60.0, 130.0]],
-        0.05,
-    );
+    for trigger in ["on_collide", "on_death"] {
+        let drop = dot(&format!(
+            "position = [60, 100], speed = 100, direction = 90, collide = {{ with = ['wall'], die = true }}, {trigger} = 'splash'"
+        ));
+        assert_spots(
+            &at(1.0, CANVAS, &[&floor, &drop, &dot("name = 'splash', aim = 'outward', speed = 40")]),
+            &[[60.0, 130.0]],
+            0.05,
+        );
+    }
 }

@@ -226,3 +226,22 @@ fn pixel_art_keeps_its_colours_and_resting_particles_keep_still() {
     let large = effect_with(&pixel_art, &Options { scale: Some(3.0), ..Default::default() }).frame(20).unwrap();
     assert!(large.size() == [180, 132] && places(&large).all(|(x, y, pixel)| pixel == all[20].pixel(x / 3, y / 3)));
 }
+
+#[test]
+fn a_negative_scale_gives_a_mirror_image() {
+    for keys in ["face = 'fixed'", "face = 'velocity'", "face = 'direction', space = 'local'"] {
+        let flag = "texture = { pixels = \"#...\\n####\" }";
+        let layers = |x: i32| {
+            let own = format!(
+                "type = 'particles', name = 'a', scale = {{ x = {x}, y = 1 }}, rate = 3, speed = 60, direction = [0, 40], spin = 50, lifetime = 0.7, {flag}, size = 30, on_death = 'b', {keys}"
+            );
+            let (carried, fired) = (
+                format!("type = 'sprite', parent = 'a', position = [9, 20], size = 16, {flag}"),
+                dot("name = 'b', speed = 50, direction = 30"),
+            );
+            at(0.9, CANVAS, &[&own, &carried, &fired])
+        };
+        let (plain, mirrored) = (layers(1), layers(-1));
+        assert!(places(&plain).all(|(x, y, pixel)| most_apart(&pixel, &mirrored.pixel(199 - x, y)) <= 3), "{keys}");
+    }
+}

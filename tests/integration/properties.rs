@@ -7,9 +7,11 @@ use crate::support::*;
 
 /// Some of `groups`, and of each one of its alternatives, which `|` separates.
 fn some(rng: &mut Rng, groups: &[&str]) -> String {
-    let picks =
-        groups.iter().filter_map(|group| rng.bool().then(|| rng.choice(group.split('|').collect::<Vec<_>>()).unwrap()));
-    picks.map(|keys| format!(", {}", keys.trim())).collect()
+    let given: Vec<_> = groups.iter().filter(|_| rng.bool()).collect();
+    given
+        .iter()
+        .map(|group| format!(", {}", rng.choice(group.split('|').collect::<Vec<_>>()).unwrap().trim()))
+        .collect()
 }
 
 const COMMON: &[&str] = &[

@@ -24,10 +24,10 @@ fn file_name(path: &Path) -> Value {
 }
 
 impl Sheet<'_> {
-    /// Where the centre of the canvas lies in a frame, in pixels.
+    /// Where the centre of the canvas lies in a frame. Half a pixel would blur the sprite, so it is whole.
     fn pivot(&self) -> [f64; 2] {
         let ([width, height], crop) = (self.clip.effect.size(), self.clip.crop.unwrap_or_default());
-        [f64::from(width) / 2.0 - f64::from(crop.x), f64::from(height) / 2.0 - f64::from(crop.y)]
+        [f64::from(width / 2) - f64::from(crop.x), f64::from(height / 2) - f64::from(crop.y)]
     }
 
     /// A file for each page that is both PixiJS's format and Aseprite's, which Phaser reads.

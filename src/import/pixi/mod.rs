@@ -181,7 +181,10 @@ impl<'a> Gathered<'a> {
     }
 
     fn aim(&self, per_wave: f64, layer: &mut Layer) -> Outcome<()> {
-        let Some([start, spacing, distance]) = self.burst else { return Ok(self.point(self.heading, layer)) };
+        let Some([start, spacing, distance]) = self.burst else {
+            self.point(self.heading, layer);
+            return Ok(());
+        };
         let spread = spacing * (per_wave - 1.0);
         // An even range of a whole turn or more leaves a gap after its last particle.
         let end = start + if spread.abs() >= 360.0 { spread + spacing } else { spread };
