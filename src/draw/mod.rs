@@ -45,6 +45,11 @@ pub struct Batch<'s> {
 }
 
 impl Batch<'_> {
+    /// Whether blending needs to know how much of each pixel lies within an outline.
+    pub fn uses_coverage(&self) -> bool {
+        matches!(self.blend, Blend::Factors(_)) || self.grade.is_some()
+    }
+
     /// Whether even a transparent texel can change the pixel beneath it.
     pub fn paints_clear_texels(&self) -> bool {
         matches!(self.blend, Blend::Factors(_)) || self.grade.is_some_and(|grade| grade.offset[3] > 0.0)

@@ -74,7 +74,8 @@ impl Samples {
         let across: i16x32<S> = ((right << 16) - right + PARTS).bitcast();
         let lower = across * ((below << 16) | below).bitcast::<i16x32<S>>();
         self.weights[slot] = [((across << BITS) - lower).to_array(), lower.to_array()];
-        self.indices[slot] = ((y >> BITS) * sampler.width + (x >> BITS)).to_array();
+        self.indices[slot] =
+            (((y >> BITS) * sampler.width + (x >> BITS)) << sampler.level.channels.trailing_zeros()).to_array();
     }
 
     /// Premultiplied, in units of [`PER_SAMPLE`].
@@ -82,18 +83,20 @@ impl Samples {
     pub fn take<S: Simd>(&self, simd: S, slot: usize, sampler: &Sampler) -> Colors<S> {
         let [upper, lower] = &self.weights[slot];
         let weights = [i16x32::load_array_ref(simd, upper), i16x32::load_array_ref(simd, lower)];
-        let (colors, alphas, indices) = (&sampler.level.colors[..], &sampler.level.alphas[..], &self.indices[slot]);
-        // The lengths are powers of two, so a mask spares a check on each index.
-        let Some(mask) = colors.len().checked_sub(1) else {
-            let mask = alphas.len().checked_sub(1).expect("a texture has texels");
-            let mut squares = [0; LANES];
-            for (square, &index) in squares.iter_mut().zip(indices) {
-                *square = alphas[index as u32 as usize & mask];
+        let (Level { squares, channels, mask, .. }, indices) = (sampler.level, &self.indices[slot]);
+        // Slicing by the mask once lets the compiler drop the check on each masked index.
+        let mask = *mask as usize;
+        if *channels == 1 {
+            let (squares, mut alphas) = (&squares[..mask + 1], [0; LANES]);
+            for (alpha, &index) in alphas.iter_mut().zip(indices) {
+                *alpha = squares[index as u32 as usize & mask];
             }
-            return [weighed(u32x16::load_array(simd, squares), weights); 4];
-        };
+            return [weighed(u32x16::load_array(simd, alphas), weights); 4];
+        }
+        let squares = &squares[..mask + 4];
         let quarters = channelwise!(quarter => {
-            let texels = channelwise!(texel => u32x4::load_array_ref(simd, &colors[indices[4 * quarter + texel] as u32 as usize & mask]));
+            let starts = channelwise!(texel => indices[4 * quarter + texel] as u32 as usize & mask);
+            let texels = channelwise!(texel => u32x4::from_slice(simd, &squares[starts[texel]..starts[texel] + 4]));
             texels[0].combine(texels[1]).combine(texels[2].combine(texels[3]))
         });
         let (first, second) = (quarters[0].deinterleave(quarters[1]), quarters[2].deinterleave(quarters[3]));

@@ -45,6 +45,8 @@ pub struct Placed<'a> {
     reach: f32,
     slack: Vec2,
     sampler: Option<Sampler<'a>>,
+    /// An image that fades out by itself needs none, unless something looks at it.
+    needs_coverage: bool,
 }
 
 impl<'a> Placed<'a> {
@@ -72,6 +74,9 @@ impl<'a> Placed<'a> {
             slack: per_pixel.abs() * (BLOCK_REACH * sprite.axis.abs().element_sum() + fringe),
             color: if sampler.is_some() { sprite.color.map(|channel| channel * PER_SAMPLE) } else { sprite.color },
             cutoff: sprite.cutoff,
+            needs_coverage: batch.uses_coverage()
+                || sprite.cutoff > 0.0
+                || !sampler.is_some_and(|sampler| sampler.has_clear_rim()),
             half,
             hole,
             reach,
@@ -160,7 +165,7 @@ pub fn draw<'a>(
         });
         for chunk in canvas.fragments.take() {
             match form {
-                Form::Image(_) => shade_images(chunk, placed, batch, &mut canvas.samples, &mut canvas.shaded),
+                Form::Image(_) => shade_images(chunk, placed, batch.aliased, &mut canvas.samples, &mut canvas.shaded),
                 _ => shade_formulas(chunk, placed, form, batch.aliased, &mut canvas.shaded),
             }
             mixer.grade(chunk, &mut canvas.shaded);
@@ -193,21 +198,26 @@ fn shade_formulas(chunk: Chunk, placed: &[Placed], form: &Form, aliased: bool, s
     });
 }
 
-fn shade_images(chunk: Chunk, placed: &[Placed], batch: &Batch, samples: &mut Samples, shaded: &mut Shaded) {
-    let (aliased, paints_clear_texels) = (batch.aliased, batch.paints_clear_texels());
+fn shade_images(chunk: Chunk, placed: &[Placed], aliased: bool, samples: &mut Samples, shaded: &mut Shaded) {
     vectorized!(simd => {
         for (slot, fragment) in chunk.iter() {
             let sprite @ Placed { sampler: Some(sampler), .. } = &placed[fragment.item()] else { continue };
             let place = sprite.locate(pixels(simd, fragment.block()));
             samples.aim(slot, sampler, place);
-            let needs_outline = paints_clear_texels || !sampler.has_clear_rim();
-            shaded.coverage[slot] = if needs_outline { sprite.rectangle(place, Vec2::ONE, aliased) } else { splat(simd, 1.0) }.to_array();
+            if sprite.needs_coverage {
+                shaded.coverage[slot] = sprite.rectangle(place, Vec2::ONE, aliased).to_array();
+            }
         }
         for (slot, fragment) in chunk.iter() {
             let sprite @ Placed { sampler: Some(sampler), .. } = &placed[fragment.item()] else { continue };
             let texels = samples.take(simd, slot, sampler);
-            let coverage = sprite.cut(load(simd, &shaded.coverage[slot]), texels[3] * PER_SAMPLE, aliased);
-            shaded.set(slot, channelwise!(c => texels[c] * (coverage * sprite.color[c])), coverage);
+            let source = channelwise!(c => texels[c] * sprite.color[c]);
+            if sprite.needs_coverage {
+                let coverage = sprite.cut(load(simd, &shaded.coverage[slot]), texels[3] * PER_SAMPLE, aliased);
+                shaded.set(slot, channelwise!(c => source[c] * coverage), coverage);
+            } else {
+                shaded.sources[slot].store(source);
+            }
         }
     });
 }

@@ -28,11 +28,13 @@ pub struct Texture {
 /// One size of a texture, laid out so that one load fetches all that a bilinear sample needs.
 pub struct Level {
     pub size: Vec2,
-    /// For each texel, each channel of it and its neighbours right, below and diagonal, a byte apiece.
-    /// Padded to a power of two, and empty if the texture is white.
-    pub colors: Vec<[u32; 4]>,
-    /// Alpha alone, if the texture is white.
-    pub alphas: Vec<u32>,
+    /// For each texel, a number for each channel: its value, and its neighbours' below, right and diagonal, a byte
+    /// apiece. Padded to a power of two.
+    pub squares: Vec<u32>,
+    /// 1, for alpha alone, if the texture is white, and otherwise 4.
+    pub channels: usize,
+    /// Where the last texel starts, padding included.
+    pub mask: u32,
     pub has_clear_rim: bool,
 }
 
@@ -98,21 +100,18 @@ impl Level {
         let last = bitmap.width as usize - 1;
         let ends = bitmap.rows().next().into_iter().chain(bitmap.rows().next_back()).flatten();
         let has_clear_rim = bitmap.rows().flat_map(|row| [&row[0], &row[last]]).chain(ends).all(|texel| texel[3] == 0);
+        let channels = if white { 1 } else { 4 };
         // Zeros that are never touched take no memory.
-        let padded = |is_used: bool| usize::from(is_used) * bitmap.texels.len().next_power_of_two();
-        let (mut colors, mut alphas) = (vec![[0; 4]; padded(!white)], vec![0; padded(white)]);
+        let mut squares = vec![0; channels * bitmap.texels.len().next_power_of_two()];
         let rows = bitmap.rows().zip(bitmap.rows().skip(1).chain(bitmap.rows().next_back()));
-        for (start, (row, below)) in (0..).step_by(last + 1).zip(rows) {
-            let square = |x: usize, c: usize| {
+        for (squares, (row, below)) in squares.chunks_mut(channels * (last + 1)).zip(rows) {
+            for (x, squares) in squares.chunks_mut(channels).enumerate() {
                 let right = last.min(x + 1);
-                u32::from_le_bytes([row[x][c], below[x][c], row[right][c], below[right][c]])
-            };
-            if white {
-                (0..=last).for_each(|x| alphas[start + x] = square(x, 3));
-            } else {
-                (0..=last).for_each(|x| colors[start + x] = [0, 1, 2, 3].map(|c| square(x, c)));
+                for (square, c) in squares.iter_mut().zip(4 - channels..) {
+                    *square = u32::from_le_bytes([row[x][c], below[x][c], row[right][c], below[right][c]]);
+                }
             }
         }
-        Self { size: bitmap.size(), colors, alphas, has_clear_rim }
+        Self { size: bitmap.size(), mask: (squares.len() - channels) as u32, squares, channels, has_clear_rim }
     }
 }

@@ -1,5 +1,6 @@
 // `fizgig play` in tmux.
 import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
 import { test } from "node:test";
 import { setTimeout } from "node:timers/promises";
 import { BURST, folder, program, run, write } from "./support.mjs";
@@ -15,7 +16,7 @@ async function shows(pattern) {
 
 test("play animates, obeys its keys, reloads, and restores the terminal however it ends", async (context) => {
   tmux("new-session", "-d", "-x", "90", "-y", "30", "sh");
-  context.after(() => tmux("kill-server"));
+  context.after(() => spawnSync("tmux", ["-S", `${folder}/tmux`, "kill-server"]));
   for (const ending of ["q", "C-c", "signal"]) {
     write("fx.toml", BURST);
     tmux("send-keys", `clear; was=$(stty -g); ${program} play fx.toml; [ "$was" = "$(stty -g)" ] && echo restored $?`, "Enter");
@@ -34,5 +35,15 @@ test("play animates, obeys its keys, reloads, and restores the terminal however 
     else tmux("send-keys", ending);
     await shows(/restored 0/);
     assert.equal(tmux("display-message", "-p", "#{alternate_on} #{cursor_flag} #{wrap_flag}").trim(), "0 1 1");
+  }
+
+  tmux("send-keys", `${program} play ${folder}/fx.toml`, "Enter");
+  await shows(/frame/);
+  tmux("send-keys", "Space");
+  await shows(/paused/);
+  tmux("kill-server");
+  for (let looks = 0; spawnSync("pgrep", ["-f", `play ${folder}/fx.toml`]).status === 0; looks++) {
+    assert.ok(looks < 200, "it outlives its terminal");
+    await setTimeout(25);
   }
 });

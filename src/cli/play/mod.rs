@@ -4,7 +4,7 @@ mod graphics;
 mod terminal;
 
 use std::io::{self, IsTerminal};
-use std::sync::mpsc::{self, Receiver};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Instant;
 
 use crossterm::event::{self, Event, KeyCode, KeyModifiers};
@@ -111,6 +111,9 @@ pub fn run(arguments: &PlayArguments) -> Result<Status> {
 
 impl Player<'_> {
     fn play(mut self) -> io::Result<()> {
+        // Reading never returns once the terminal has gone, which must not keep the program from ending.
+        let (sender, events) = mpsc::channel();
+        std::thread::spawn(move || std::iter::from_fn(|| event::read().ok()).try_for_each(|event| sender.send(event)));
         let mut before = Instant::now();
         while !is_interrupted() {
             if self.watch.is_stale() {
@@ -125,8 +128,10 @@ impl Player<'_> {
                 self.position = ahead;
             }
             self.draw()?;
-            if event::poll(watch::INTERVAL)? && !self.handle(&event::read()?)? {
-                break;
+            match events.recv_timeout(watch::INTERVAL) {
+                Ok(event) if self.handle(&event)? => {}
+                Err(RecvTimeoutError::Timeout) => {}
+                _ => break,
             }
         }
         Ok(())
