@@ -61,10 +61,12 @@ pub fn run<'a, T: Send>(
         console.progress(finished.fetch_add(1, Ordering::Relaxed) as u64 + 1, share.len() as u64, "presets");
         Some((index, Done { preset, outcome, seconds: start.elapsed().as_secs_f64() }))
     };
-    // These threads only wait for the pool. They bound how many presets are open at once.
+    // These threads only wait for the pool. They bound how many presets are open at once, and one
+    // more than the pool has leaves no gap between presets.
     let mut done: Vec<_> = std::thread::scope(|scope| {
         let turns = || std::iter::from_fn(take_turn).collect::<Vec<_>>();
-        let others: Vec<_> = (1..rayon::current_num_threads().min(share.len())).map(|_| scope.spawn(turns)).collect();
+        let others: Vec<_> =
+            (1..(rayon::current_num_threads() + 1).min(share.len())).map(|_| scope.spawn(turns)).collect();
         let own = turns();
         others
             .into_iter()

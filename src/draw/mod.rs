@@ -13,7 +13,7 @@ use std::ops::Range;
 use glam::Vec2;
 
 pub use crate::preset::layer::{Blend, BlendMode, Factor, Factors};
-pub use crate::scene::{Form, Level, Paint, Texture};
+pub use crate::scene::{Form, Level, Paint, Texture, WINDOW};
 pub use sprites::Sprite;
 
 use crate::Result;

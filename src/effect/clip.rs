@@ -18,7 +18,7 @@ use crate::{Error, Result};
 /// A batch of frames aims to take this much memory for each thread, and never takes more than the second.
 const BATCH_BYTES: [usize; 2] = [4 << 20, 48 << 20];
 /// A batch grows no further once the particles that it needs take this much.
-const BATCH_PARTICLE_BYTES: u64 = 64 << 20;
+const BATCH_PARTICLE_BYTES: u64 = 32 << 20;
 
 const BLACK: Paint = Paint::Flat([0.0, 0.0, 0.0, 1.0]);
 const CLEAR: Paint = Paint::Flat([0.0; 4]);
@@ -121,7 +121,7 @@ impl<'e> Clip<'e> {
     ) -> Result<Vec<Time>> {
         let (threads, [width, height]) = (rayon::current_num_threads(), self.effect.size());
         let frame_bytes = 4 * width as usize * height as usize;
-        let most = (threads * (BATCH_BYTES[0] / frame_bytes).clamp(2, 32)).min(BATCH_BYTES[1] / frame_bytes);
+        let most = (threads * (BATCH_BYTES[0] / frame_bytes).clamp(2, 4)).min(BATCH_BYTES[1] / frame_bytes);
         let mut batch: Vec<_> = times.next().into_iter().collect();
         sim.seek(batch[0] - self.effect.scene.shutter[0])?;
         sim.extend(batch[0])?;

@@ -37,6 +37,10 @@ fn encode(frame: &Frame, rect: Rect, opaque: bool, compression: Compression) -> 
     let mut bytes = Vec::new();
     let mut encoder = encoder(&mut bytes, [rect.width, rect.height], opaque);
     encoder.set_compression(compression);
+    // What is worth compressing well is read often, and this filter is by far the quickest to undo.
+    if matches!(compression, Compression::Balanced) {
+        encoder.set_filter(png::Filter::Up);
+    }
     let written = encoder.write_header().and_then(|mut writer| writer.write_image_data(&channels(frame, rect, opaque)));
     written.expect("a frame has pixels, and memory takes any write");
     bytes

@@ -50,6 +50,11 @@ pub fn is_golden(path: &Path) -> bool {
     matches!(Golden::read(path), Ok(Reading::Whole(_)))
 }
 
+fn opaque(image: &image::RgbImage) -> Frame {
+    let pixels = image.as_chunks().0.iter().map(|&[r, g, b]| [r, g, b, 255]).collect();
+    Frame { width: image.width(), height: image.height(), pixels }
+}
+
 fn seal(image: &Frame) -> Vec<u8> {
     let checksum = xxh3_64_with_seed(image.pixels[..image.pixels.len() - SEAL].as_flattened(), image.width.into());
     [&SIGNATURE[..], &[VERSION, 0, 0], &checksum.to_le_bytes(), &[0]].concat()
@@ -142,6 +147,7 @@ impl Golden {
         bounds.max_alloc = Some(5 * limits::SHEET_PIXELS);
         reader.limits(bounds);
         let image = match reader.decode() {
+            Ok(image::DynamicImage::ImageRgb8(image)) => opaque(&image),
             Ok(image) => normalized(image.into_rgba8()),
             Err(_) if bytes.starts_with(b"version https://git-lfs") => {
                 return Ok(Reading::Damaged("it is a Git LFS pointer, not the image"));

@@ -78,15 +78,16 @@ pub fn check(effect: &Effect, path: impl AsRef<Path>, settings: &Check) -> Resul
     Clip::new(effect).stream(|batch| {
         let digests: Vec<_> = batch.par_iter().map(digest).collect();
         for ((frame, digest), number) in batch.iter().zip(digests).zip(&mut numbers) {
-            let (expected, is_stored) = (
-                old.as_ref().and_then(|old| old.frame(number)),
-                new.add(number, digest, settings.update.then_some(frame)),
-            );
-            match &old {
-                Some(old) if fault.is_none() && old.digest(number) == digest => tally.pass(),
-                Some(_) if fault.is_none() => tally.compare(number, expected.as_ref(), frame),
-                _ if is_stored || expected.is_some() => tally.show(number, expected.as_ref(), Some(frame)),
-                _ => {}
+            let is_stored = new.add(number, digest, settings.update.then_some(frame));
+            if fault.is_none() && old.as_ref().is_some_and(|old| old.digest(number) == digest) {
+                tally.pass();
+                continue;
+            }
+            let expected = old.as_ref().and_then(|old| old.frame(number));
+            if fault.is_none() {
+                tally.compare(number, expected.as_ref(), frame);
+            } else if is_stored || expected.is_some() {
+                tally.show(number, expected.as_ref(), Some(frame));
             }
         }
         Ok(())

@@ -52,6 +52,11 @@ impl Preset {
     pub fn read(document: &mut Document, source: Source, assignments: &[(&str, String)]) -> Result<Self> {
         let mut lineage = document.files.inputs.iter().map(|input| input.path.clone()).collect();
         let mut root = Node { value: Value::Table(document.include(source, &mut lineage)), span: Span::default() };
+        if document.problems.is_empty() && root.table().is_some_and(|table| table.0.is_empty()) {
+            document
+                .problems
+                .push(root.span.problem("this preset is empty").help("start with `[canvas]` or `[[layer]]`"));
+        }
         document.verdict()?;
         for (option, assignment) in assignments {
             document.set(&mut root, option, assignment);

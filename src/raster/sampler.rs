@@ -5,7 +5,7 @@ use fearless_simd::{i16x32, i32x16, u32x4, u32x16};
 use glam::Vec2;
 
 use super::fragments::CHUNK;
-use crate::draw::{Level, Texture};
+use crate::draw::{Level, Texture, WINDOW};
 use crate::math::simd::{Colors, LANES, Lanes, channelwise, saturate};
 use crate::math::vectors::Vectors;
 
@@ -38,11 +38,6 @@ impl<'a> Sampler<'a> {
         // The nearest texel to a point on a border is the later one.
         let rounding = if sharpness.is_none() { 0.5 } else { f32::from(nearest) * 0.1 };
         Self { level, scale, shift: last / 2.0 + rounding, last, width: level.size.x as i32, sharpness }
-    }
-
-    /// Whether all samples at and beyond the texture's edge are transparent.
-    pub fn has_clear_rim(&self) -> bool {
-        self.level.has_clear_rim
     }
 
     /// Coordinates on one axis, in parts of texels from the centre of the first.
@@ -81,21 +76,27 @@ impl Samples {
     /// Premultiplied, in units of [`PER_SAMPLE`].
     #[inline(always)]
     pub fn take<S: Simd>(&self, simd: S, slot: usize, sampler: &Sampler) -> Colors<S> {
-        let [upper, lower] = &self.weights[slot];
+        let Level { squares, channels, .. } = sampler.level;
+        // Most levels are small, and then the type of the index spares a check on each.
+        match <&[u32; WINDOW]>::try_from(&squares[..]) {
+            Ok(window) => self.gather(simd, slot, window, *channels, u16::MAX.into()),
+            Err(_) => self.gather(simd, slot, squares, *channels, u32::MAX),
+        }
+    }
+
+    #[inline(always)]
+    fn gather<S: Simd>(&self, simd: S, slot: usize, squares: &[u32], channels: usize, mask: u32) -> Colors<S> {
+        let ([upper, lower], indices) = (&self.weights[slot], &self.indices[slot]);
         let weights = [i16x32::load_array_ref(simd, upper), i16x32::load_array_ref(simd, lower)];
-        let (Level { squares, channels, mask, .. }, indices) = (sampler.level, &self.indices[slot]);
-        // Slicing by the mask once lets the compiler drop the check on each masked index.
-        let mask = *mask as usize;
-        if *channels == 1 {
-            let (squares, mut alphas) = (&squares[..mask + 1], [0; LANES]);
+        if channels == 1 {
+            let mut alphas = [0; LANES];
             for (alpha, &index) in alphas.iter_mut().zip(indices) {
-                *alpha = squares[index as u32 as usize & mask];
+                *alpha = squares[(index as u32 & mask) as usize];
             }
             return [weighed(u32x16::load_array(simd, alphas), weights); 4];
         }
-        let squares = &squares[..mask + 4];
         let quarters = channelwise!(quarter => {
-            let starts = channelwise!(texel => indices[4 * quarter + texel] as u32 as usize & mask);
+            let starts = channelwise!(texel => (indices[4 * quarter + texel] as u32 & mask) as usize);
             let texels = channelwise!(texel => u32x4::from_slice(simd, &squares[starts[texel]..starts[texel] + 4]));
             texels[0].combine(texels[1]).combine(texels[2].combine(texels[3]))
         });

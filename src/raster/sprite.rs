@@ -8,7 +8,7 @@ use glam::Vec2;
 
 use super::Canvas;
 use super::bins::Entry;
-use super::fragments::{Chunk, MOST_ITEMS, Outline, Shaded};
+use super::fragments::{CHUNK, Chunk, MOST_ITEMS, Outline, Shaded};
 use super::mixer::Mixer;
 use super::sampler::{PER_SAMPLE, Sampler, Samples};
 use super::tile::{BLOCK_REACH, Tile, pixels};
@@ -45,8 +45,8 @@ pub struct Placed<'a> {
     reach: f32,
     slack: Vec2,
     sampler: Option<Sampler<'a>>,
-    /// An image that fades out by itself needs none, unless something looks at it.
-    needs_coverage: bool,
+    /// Within this, an image covers whole pixels, and nothing needs to be told so.
+    whole: Vec2,
 }
 
 impl<'a> Placed<'a> {
@@ -74,9 +74,7 @@ impl<'a> Placed<'a> {
             slack: per_pixel.abs() * (BLOCK_REACH * sprite.axis.abs().element_sum() + fringe),
             color: if sampler.is_some() { sprite.color.map(|channel| channel * PER_SAMPLE) } else { sprite.color },
             cutoff: sprite.cutoff,
-            needs_coverage: batch.uses_coverage()
-                || sprite.cutoff > 0.0
-                || !sampler.is_some_and(|sampler| sampler.has_clear_rim()),
+            whole: if batch.uses_coverage() || sprite.cutoff > 0.0 { Vec2::ZERO } else { 1.0 - per_pixel.abs() / 2.0 },
             half,
             hole,
             reach,
@@ -199,12 +197,14 @@ fn shade_formulas(chunk: Chunk, placed: &[Placed], form: &Form, aliased: bool, s
 }
 
 fn shade_images(chunk: Chunk, placed: &[Placed], aliased: bool, samples: &mut Samples, shaded: &mut Shaded) {
+    let mut is_partial = [false; CHUNK];
     vectorized!(simd => {
         for (slot, fragment) in chunk.iter() {
             let sprite @ Placed { sampler: Some(sampler), .. } = &placed[fragment.item()] else { continue };
             let place = sprite.locate(pixels(simd, fragment.block()));
             samples.aim(slot, sampler, place);
-            if sprite.needs_coverage {
+            is_partial[slot] = (place.x.abs().simd_ge(sprite.whole.x) | place.y.abs().simd_ge(sprite.whole.y)).any_true();
+            if is_partial[slot] {
                 shaded.coverage[slot] = sprite.rectangle(place, Vec2::ONE, aliased).to_array();
             }
         }
@@ -212,7 +212,7 @@ fn shade_images(chunk: Chunk, placed: &[Placed], aliased: bool, samples: &mut Sa
             let sprite @ Placed { sampler: Some(sampler), .. } = &placed[fragment.item()] else { continue };
             let texels = samples.take(simd, slot, sampler);
             let source = channelwise!(c => texels[c] * sprite.color[c]);
-            if sprite.needs_coverage {
+            if is_partial[slot] {
                 let coverage = sprite.cut(load(simd, &shaded.coverage[slot]), texels[3] * PER_SAMPLE, aliased);
                 shaded.set(slot, channelwise!(c => source[c] * coverage), coverage);
             } else {

@@ -12,6 +12,9 @@ use super::Bitmap;
 /// Copies are shrunk from every sixth rung, about four times their size, so that errors do not pile up.
 const SOURCE_RUNGS: usize = 6;
 
+/// Any 16-bit index finds a whole texel among this many numbers.
+pub const WINDOW: usize = (1 << 16) + 3;
+
 pub struct Texture {
     pub bitmap: Bitmap,
     /// Magnified texels stay squares rather than blur.
@@ -29,13 +32,10 @@ pub struct Texture {
 pub struct Level {
     pub size: Vec2,
     /// For each texel, a number for each channel: its value, and its neighbours' below, right and diagonal, a byte
-    /// apiece. Padded to a power of two.
+    /// apiece. Padded to at least a [`WINDOW`].
     pub squares: Vec<u32>,
     /// 1, for alpha alone, if the texture is white, and otherwise 4.
     pub channels: usize,
-    /// Where the last texel starts, padding included.
-    pub mask: u32,
-    pub has_clear_rim: bool,
 }
 
 impl Texture {
@@ -98,11 +98,9 @@ fn reach(bitmap: &Bitmap) -> f32 {
 impl Level {
     fn new(bitmap: &Bitmap, white: bool) -> Self {
         let last = bitmap.width as usize - 1;
-        let ends = bitmap.rows().next().into_iter().chain(bitmap.rows().next_back()).flatten();
-        let has_clear_rim = bitmap.rows().flat_map(|row| [&row[0], &row[last]]).chain(ends).all(|texel| texel[3] == 0);
         let channels = if white { 1 } else { 4 };
         // Zeros that are never touched take no memory.
-        let mut squares = vec![0; channels * bitmap.texels.len().next_power_of_two()];
+        let mut squares = vec![0; (channels * bitmap.texels.len()).max(WINDOW)];
         let rows = bitmap.rows().zip(bitmap.rows().skip(1).chain(bitmap.rows().next_back()));
         for (squares, (row, below)) in squares.chunks_mut(channels * (last + 1)).zip(rows) {
             for (x, squares) in squares.chunks_mut(channels).enumerate() {
@@ -112,6 +110,6 @@ impl Level {
                 }
             }
         }
-        Self { size: bitmap.size(), mask: (squares.len() - channels) as u32, squares, channels, has_clear_rim }
+        Self { size: bitmap.size(), squares, channels }
     }
 }
