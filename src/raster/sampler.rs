@@ -77,7 +77,7 @@ impl Samples {
     #[inline(always)]
     pub fn take<S: Simd>(&self, simd: S, slot: usize, sampler: &Sampler) -> Colors<S> {
         let Level { squares, channels, .. } = sampler.level;
-        // Most levels are small, and then the type of the index spares a check on each.
+        // Most pixels come from levels that fit a window, where the type of the index spares a check on each.
         match <&[u32; WINDOW]>::try_from(&squares[..]) {
             Ok(window) => self.gather(simd, slot, window, *channels, u16::MAX.into()),
             Err(_) => self.gather(simd, slot, squares, *channels, u32::MAX),

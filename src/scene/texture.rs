@@ -32,7 +32,7 @@ pub struct Texture {
 pub struct Level {
     pub size: Vec2,
     /// For each texel, a number for each channel: its value, and its neighbours' below, right and diagonal, a byte
-    /// apiece. Padded to at least a [`WINDOW`].
+    /// apiece. Padded to a [`WINDOW`], unless that would waste too much.
     pub squares: Vec<u32>,
     /// 1, for alpha alone, if the texture is white, and otherwise 4.
     pub channels: usize,
@@ -99,8 +99,8 @@ impl Level {
     fn new(bitmap: &Bitmap, white: bool) -> Self {
         let last = bitmap.width as usize - 1;
         let channels = if white { 1 } else { 4 };
-        // Zeros that are never touched take no memory.
-        let mut squares = vec![0; (channels * bitmap.texels.len()).max(WINDOW)];
+        let length = channels * bitmap.texels.len();
+        let mut squares = vec![0; if length >= WINDOW / 16 { length.max(WINDOW) } else { length }];
         let rows = bitmap.rows().zip(bitmap.rows().skip(1).chain(bitmap.rows().next_back()));
         for (squares, (row, below)) in squares.chunks_mut(channels * (last + 1)).zip(rows) {
             for (x, squares) in squares.chunks_mut(channels).enumerate() {

@@ -11,6 +11,7 @@ mod memory;
 mod pack;
 mod particle;
 mod spacing;
+mod step;
 mod turbulence;
 
 use std::collections::HashMap;

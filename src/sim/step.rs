@@ -1,0 +1,256 @@
+//! One step of the particles that are under forces.
+
+use fearless_simd::prelude::*;
+use glam::Vec2;
+use rayon::prelude::*;
+
+use super::collision::{Hit, Move, Obstacle};
+use super::flight::{Flight, Waypoint};
+use super::turbulence::Current;
+use super::{Instance, Pack, Sim, Window};
+use crate::math::simd::{LANES, Lanes, saturate, set_bits, splat, vectorized};
+use crate::math::vectors::{Stored, Vectors, vectorwise};
+use crate::math::{Pose, Time};
+use crate::scene::{Emitter, Forces};
+
+const PACKS_PER_TASK: usize = 16;
+
+/// What one step is like for all of a layer's particles.
+struct Step {
+    from: Time,
+    to: Time,
+    /// The position and strength of each attractor.
+    pulls: Vec<(Vec2, f32)>,
+    current: Option<Current>,
+    obstacles: Vec<Obstacle>,
+}
+
+impl Sim<'_> {
+    /// Moves the particles of `layer` through `window`, and returns what they hit, in order of birth.
+    pub(super) fn fly(&mut self, layer: usize, window: &Window) -> Vec<Hit> {
+        let emitter = self.scene.emitter(layer);
+        let Some(forces) = emitter.forces.as_ref().filter(|_| !self.packs(layer).is_empty()) else { return Vec::new() };
+        let steps: Vec<_> = window.steps.clone().map(|step| self.step(layer, forces, step)).collect();
+        let mut packs = std::mem::take(&mut self.layers[layer].packs);
+        let is_flying = |pack: &Pack| pack.last_death >= window.from;
+        self.work += (packs.iter().filter(|pack| is_flying(pack)).count() * LANES * steps.len()) as u64;
+
+        let flying = packs.par_iter_mut().with_min_len(PACKS_PER_TASK).filter(|pack| is_flying(pack));
+        let hits = flying.flat_map_iter(|pack| {
+            let mut hits = Vec::new();
+            let mut flight = pack.flight.take().expect("a pack under forces has a flight");
+            vectorized!(simd => for step in &steps {
+                let frames = emitter.local.then(|| self.frames(layer, pack, step.from));
+                Stepper { sim: self, emitter, forces, step, frames: frames.as_ref() }.advance(simd, pack, &mut flight, &mut hits);
+            });
+            pack.flight = Some(flight);
+            pack.note_deaths();
+            hits
+        });
+        let hits = hits.collect();
+        self.layers[layer].packs = packs;
+        hits
+    }
+
+    fn step(&self, index: usize, forces: &Forces, step: i64) -> Step {
+        let (scene, layer) = (self.scene, &self.scene.layers[index]);
+        let (from, to) = (scene.steps.time(step), scene.steps.time(step + 1));
+        let middle = from + (to - from).scaled(0.5);
+        let seconds = (middle - layer.shared_clock.unwrap_or(Time::ZERO)).phase(scene.period).seconds();
+        let pulls = forces.attractors.iter().map(|attractor| {
+            let followed = attractor.layer.map(|layer| Instance::on_canvas(&scene.layers[layer]).pose(middle));
+            (
+                followed.unwrap_or(Pose::IDENTITY).point(attractor.motion.at(seconds)),
+                attractor.strength.at(seconds) as f32,
+            )
+        });
+        let obstacles = forces.collide.iter().flat_map(|collide| &collide.with);
+        Step {
+            from,
+            to,
+            pulls: pulls.collect(),
+            current: forces
+                .turbulence
+                .as_ref()
+                .map(|turbulence| Current::new(layer.id, turbulence.size, seconds * turbulence.rate)),
+            obstacles: obstacles.filter_map(|&layer| Obstacle::new(scene, layer, from, to)).collect(),
+        }
+    }
+}
+
+/// One step of one pack.
+struct Stepper<'a> {
+    sim: &'a Sim<'a>,
+    emitter: &'a Emitter,
+    forces: &'a Forces,
+    step: &'a Step,
+    /// The emitter's pose for each local particle.
+    frames: Option<&'a [Pose; LANES]>,
+}
+
+impl Stepper<'_> {
+    #[inline(always)]
+    fn advance<S: Simd>(&self, simd: S, pack: &mut Pack, flight: &mut Flight, hits: &mut Vec<Hit>) {
+        let (Self { emitter, forces, step, .. }, ids) = (self, &pack.ids);
+        let (age_before, age_after) = (pack.ages(simd, step.from), pack.ages(simd, step.to));
+        let (life_before, life_after) = (pack.lives(age_before), pack.lives(age_after));
+        let (seconds, life) = (age_after - age_before, (life_before + life_after) * 0.5);
+        let before = flight.path[flight.path.len() - 1];
+        let (start, origin) = (before.position.load(simd), flight.origin.load(simd));
+        let (mut course, mut drift) = (flight.course.load(simd), flight.drift.load(simd));
+
+        // Forces are felt half a step on, which keeps orbits from gaining energy.
+        let middle = start + before.velocity.load(simd) * (seconds * 0.5);
+        let (acceleration, mut carried) =
+            (self.acceleration(pack, life, middle, origin), self.carried(pack, life, middle));
+        if emitter.direction.changes() {
+            course = course.rotated(Vectors::unit(
+                emitter.direction.at_lanes(ids, life_after) - emitter.direction.at_lanes(ids, life_before),
+            ));
+        }
+        let drags = pack.drags(emitter, seconds);
+        let mut shift = (course * emitter.speed.at_lanes(ids, life) + drift) * drags.coast + acceleration * drags.fall;
+        (course, drift) = (course * drags.decay, drift * drags.decay + acceleration * drags.coast);
+        let speed = emitter.speed.at_lanes(ids, life_after);
+        if let Some(most) = forces.max_speed {
+            shift = shift.at_most(seconds * most);
+            drift = (course * speed + drift).at_most(splat(simd, most)) - course * speed;
+        }
+        let mut end = start + shift + carried * seconds;
+        if let Some([degrees_a_second, radius]) = &forces.orbit {
+            let turn = Vectors::unit(degrees_a_second.at_lanes(ids, life) * seconds);
+            let (spoke, arm) = (flight.spoke.load(simd).rotated(turn), end - origin);
+            let swing = arm.rotated(turn) - arm
+                + spoke * (radius.at_lanes(ids, life_after) - radius.at_lanes(ids, life_before));
+            (end, carried) = (end + swing, carried + swing * (1.0 / seconds.max(1e-6)));
+            (course, flight.spoke) = (course.rotated(turn), spoke.store());
+        }
+
+        let moving = seconds.simd_gt(0.0);
+        let velocity = (course * speed + drift + carried).chosen(moving, before.velocity.load(simd));
+        let mut after = Waypoint { position: end.store(), velocity: velocity.store() };
+        (flight.course, flight.drift) = (course.store(), drift.chosen(moving, flight.drift.load(simd)).store());
+        let near = step.obstacles.iter().fold(0, |near, obstacle| near | obstacle.may_touch(start, end));
+        for lane in set_bits(near & moving.to_bitmask()) {
+            self.collide(pack, flight, lane, [&before.position, &before.velocity], &mut after, speed[lane], hits);
+        }
+        self.absorb(pack, start, &mut after, moving.to_bitmask());
+        flight.path.push_back(after);
+    }
+
+    /// A point of the canvas in the particles' own coordinates.
+    #[inline(always)]
+    fn own_point<S: Simd>(&self, simd: S, point: Vec2) -> Vectors<S> {
+        match self.frames {
+            Some(frames) => vectorwise!(simd, lane => frames[lane].local_point(point)),
+            None => Vectors::splat(simd, point),
+        }
+    }
+
+    #[inline(always)]
+    fn own_vectors<S: Simd>(&self, vectors: Vectors<S>) -> Vectors<S> {
+        let Some(frames) = self.frames else { return vectors };
+        let stored = vectors.store();
+        vectorwise!(vectors.x.simd, lane => frames[lane].local_vector(stored.get(lane)))
+    }
+
+    #[inline(always)]
+    fn acceleration<S: Simd>(
+        &self,
+        pack: &Pack,
+        life: Lanes<S>,
+        position: Vectors<S>,
+        origin: Vectors<S>,
+    ) -> Vectors<S> {
+        let mut total = self.own_vectors(Vectors::splat(life.simd, self.emitter.gravity));
+        if let Some(radial) = &self.forces.radial {
+            total = total + (position - origin).normalized() * radial.at_lanes(&pack.ids, life);
+        }
+        if let Some(tangential) = &self.forces.tangential {
+            total = total + (position - origin).normalized().perp() * tangential.at_lanes(&pack.ids, life);
+        }
+        for (attractor, &(centre, strength)) in self.forces.attractors.iter().zip(&self.step.pulls) {
+            let towards = self.own_point(life.simd, centre) - position;
+            total = total + towards.normalized() * ((1.0 - towards.length() * attractor.fade).max(0.0) * strength);
+        }
+        total
+    }
+
+    /// The velocity of the air, which adds to a particle's own.
+    #[inline(always)]
+    fn carried<S: Simd>(&self, pack: &Pack, life: Lanes<S>, position: Vectors<S>) -> Vectors<S> {
+        let mut total = Vectors::splat(life.simd, Vec2::ZERO);
+        if let Some([x, y]) = &self.forces.wind {
+            total = self.own_vectors(Vectors { x: x.at_lanes(&pack.ids, life), y: y.at_lanes(&pack.ids, life) });
+        }
+        if let (Some(turbulence), Some(current)) = (&self.forces.turbulence, self.step.current) {
+            let places = position.store();
+            total = total
+                + vectorwise!(life.simd, lane => current.at(places.get(lane)))
+                    * turbulence.strength.at_lanes(&pack.ids, life);
+        }
+        total
+    }
+
+    /// When `lane` has made `share` of its move.
+    fn time_at(&self, pack: &Pack, lane: usize, share: f32) -> Time {
+        let (from, to) = (self.step.from.max(pack.born[lane]), self.step.to.min(pack.dies[lane]));
+        (from + (to - from).scaled(share.into())).min(to - Time::TICK).max(from)
+    }
+
+    #[expect(
+        clippy::too_many_arguments,
+        reason = "the state of a step is spread over the pack, its flight and two waypoints"
+    )]
+    fn collide(
+        &self,
+        pack: &mut Pack,
+        flight: &mut Flight,
+        lane: usize,
+        before: [&Stored; 2],
+        after: &mut Waypoint,
+        speed: f32,
+        hits: &mut Vec<Hit>,
+    ) {
+        let Some(collide) = &self.forces.collide else { return };
+        let (course, velocity) = (flight.course.get(lane), after.velocity.get(lane));
+        let mut motion = Move {
+            from: before[0].get(lane),
+            to: after.position.get(lane),
+            velocities: [before[1].get(lane), velocity],
+            course,
+            seconds: pack.age(lane, self.step.to) - pack.age(lane, self.step.from),
+        };
+        motion.resolve(self.sim, &self.step.obstacles, collide, |share, hit| {
+            let time = self.time_at(pack, lane, share);
+            hits.push(Hit { serial: pack.serial + lane as u64, nth: flight.hits[lane], time, ..hit });
+            flight.hits[lane] += 1;
+            if collide.die {
+                pack.dies[lane] = time;
+            }
+        });
+        after.position.set(lane, motion.to);
+        after.velocity.set(lane, motion.velocities[1]);
+        flight.course.set(lane, motion.course);
+        flight
+            .drift
+            .set(lane, flight.drift.get(lane) + (motion.velocities[1] - velocity) - (motion.course - course) * speed);
+    }
+
+    /// Ends the `moving` particles that pass too near an attractor.
+    #[inline(always)]
+    fn absorb<S: Simd>(&self, pack: &mut Pack, start: Vectors<S>, after: &mut Waypoint, moving: u64) {
+        let simd = start.x.simd;
+        for (attractor, &(centre, _)) in self.forces.attractors.iter().zip(&self.step.pulls) {
+            if attractor.absorb > 0.0 {
+                let (way, towards) = (after.position.load(simd) - start, self.own_point(simd, centre) - start);
+                let share = saturate(towards.dot(way) / way.dot(way).max(1e-12));
+                let nearest = (start + way * share).store();
+                for lane in set_bits((towards - way * share).length().simd_le(attractor.absorb).to_bitmask() & moving) {
+                    pack.dies[lane] = self.time_at(pack, lane, share[lane]);
+                    after.position.set(lane, nearest.get(lane));
+                }
+            }
+        }
+    }
+}
