@@ -50,6 +50,7 @@ test("the preview follows saves and its controls", async (context) => {
     await page.selectOption("#backdrop", "");
     await page.selectOption("#preset", "portal");
     await page.getByText("vortex").waitFor();
+    await page.waitForFunction(() => document.querySelector("canvas").width === 512);
     await keep(page, "preview");
   });
 });

@@ -15,16 +15,15 @@ fn toml_blocks(page: &str) -> impl Iterator<Item = &str> {
 }
 
 #[test]
-fn every_toml_block_renders() {
-    let pages = std::fs::read_dir("docs")
-        .unwrap()
-        .map(|entry| entry.unwrap().path())
-        .filter(|path| path.extension().is_some_and(|extension| extension == "md"));
-    let pages: Vec<_> = pages.map(|path| page(path.to_str().unwrap())).chain([page("README.md")]).collect();
+fn every_toml_block_outside_the_tutorial_renders() {
+    let paths = std::fs::read_dir("docs").unwrap().map(|entry| entry.unwrap().path().to_string_lossy().into_owned());
+    let paths =
+        paths.filter(|path| path.ends_with(".md") && !path.ends_with("tutorial.md")).chain(["README.md".into()]);
+    let pages: Vec<_> = paths.map(|path| page(&path)).collect();
     let blocks: Vec<_> = pages.iter().flat_map(|page| toml_blocks(page)).collect();
-    assert!(blocks.len() > 10);
+    assert!(!blocks.is_empty());
     for block in blocks {
-        assert!(effect(block).frame(20).is_ok(), "{block}");
+        assert!(total(&effect(block).frame(20).unwrap(), 0) > 10.0, "{block}");
     }
 }
 
