@@ -145,7 +145,7 @@ impl Effect {
     /// ```
     /// let effect = fizgig::Effect::load("meteor", &fizgig::Options { frames: Some(3), ..Default::default() })?;
     /// let mut bytes = Vec::new();
-    /// effect.for_each_frame(|_, frame| Ok(bytes.extend(frame.bytes())))?;
+    /// effect.for_each_frame(|_, frame| Ok(bytes.extend_from_slice(frame.bytes())))?;
     /// assert_eq!(bytes.len(), 3 * 512 * 512 * 4);
     /// # Ok::<(), fizgig::Error>(())
     /// ```

@@ -91,7 +91,8 @@ test("Phaser 3 makes an animation of a sheet, and draws each frame as it was ren
             done({ bytes, duration: animation.duration });
           },
         };
-        window.game = new Phaser.Game({ type: Phaser.WEBGL, width: 71, height: 51, backgroundColor: premultiplied ? "#808080" : "#000000", scene });
+        // Phaser shifts a game of odd size by half a pixel.
+        window.game = new Phaser.Game({ type: Phaser.WEBGL, width: 72, height: 52, backgroundColor: premultiplied ? "#808080" : "#000000", scene });
       }), [`phaser${index}`, premultiplied]);
       assert.ok(mostApart(bytes, raw(`--background ${premultiplied ? "gray" : "black"}`)) <= 2, layout);
       assert.equal(duration, 1000);
