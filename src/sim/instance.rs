@@ -14,7 +14,7 @@ use crate::scene::{Host, Layer};
 use crate::{Result, limits};
 
 /// A velocity is measured over this long.
-const MOMENT: Time = Time::fraction(1000);
+pub const MOMENT: Time = Time::fraction(1000);
 
 /// A death or a collision that fires a layer.
 pub struct Event {

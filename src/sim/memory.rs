@@ -1,5 +1,6 @@
 //! How far back the past matters, which lets a late frame be rendered without all that came before.
 
+use super::instance::MOMENT;
 use crate::math::Time;
 use crate::scene::{Content, Host, Scene};
 
@@ -14,7 +15,8 @@ pub struct Memory {
 
 impl Memory {
     pub fn new(scene: &Scene) -> Self {
-        let mut remembered = vec![Time::ZERO; scene.layers.len()];
+        // Measuring the velocity of what a particle carries looks a moment back.
+        let mut remembered = vec![MOMENT; scene.layers.len()];
         for layer in &scene.layers {
             if let (Host::Particles(host), Content::Trail(trail)) = (layer.placement.host, &layer.content) {
                 remembered[host] = remembered[host].max(trail.lifetime + trail.quad_time() * 2);

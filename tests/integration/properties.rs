@@ -89,7 +89,10 @@ fn random_preset(seed: u64) -> String {
 /// Runs for longer with `FIZGIG_PROPERTY_SEEDS`.
 #[test]
 fn any_valid_preset_keeps_the_promises_and_makes_a_readable_gif() {
-    for seed in 0..std::env::var("FIZGIG_PROPERTY_SEEDS").map_or(80, |seeds| seeds.parse().unwrap()) {
+    // Seed 546 aims by the motion of a layer that a stepped particle carries, at the start of a window of steps.
+    for seed in
+        [546].into_iter().chain(0..std::env::var("FIZGIG_PROPERTY_SEEDS").map_or(80, |seeds| seeds.parse().unwrap()))
+    {
         let preset = random_preset(seed);
         let with = |options: Options| effect_with(&preset, &Options { frames: options.frames.or(Some(15)), ..options });
         let all = frames(&with(Options::default()));
