@@ -17,7 +17,7 @@ import scenes
 from opengl import Painter
 from PIL import Image, ImageSequence
 
-ROUNDS = 5
+ROUNDS = 3
 CLIPS = ["campfire", "smoke-plume", "portal"]
 
 
