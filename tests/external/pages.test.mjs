@@ -19,7 +19,7 @@ test("the preview follows saves and its controls", async (context) => {
       [...fizgig(`render fx.toml --format raw -o - --frame ${frame} ${options}`.trim())],
     );
     await page.goto(address.toString().trim());
-    await page.getByText("frame 9").waitFor();
+    await page.waitForFunction(() => document.querySelector("#place").value.startsWith("frame 9"));
     await page.locator("#scrub").fill("4");
     await shows("", 4);
     await page.click("#forward");
