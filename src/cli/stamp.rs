@@ -1,6 +1,7 @@
 //! Knowing that an output is up to date, by content alone, so that a fresh checkout or a CI cache still counts.
 
 use std::fs;
+use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
@@ -36,15 +37,14 @@ struct Record {
     peak_particles: u64,
 }
 
-fn read(path: &Path) -> Option<Vec<u8>> {
-    fs::symlink_metadata(path).ok().filter(fs::Metadata::is_file).and_then(|_| fs::read(path).ok())
+/// Opens only a regular file, and not through a link.
+fn open(path: &Path) -> Option<fs::File> {
+    fs::symlink_metadata(path).ok().filter(fs::Metadata::is_file).and_then(|_| fs::File::open(path).ok())
 }
 
 fn digest(path: &Path) -> Option<u64> {
-    use std::io::BufRead;
-    let file = fs::symlink_metadata(path).ok().filter(fs::Metadata::is_file).and_then(|_| fs::File::open(path).ok())?;
     let (mut reader, mut hasher) =
-        (std::io::BufReader::with_capacity(1 << 17, file), xxhash_rust::xxh3::Xxh3Default::new());
+        (BufReader::with_capacity(1 << 17, open(path)?), xxhash_rust::xxh3::Xxh3Default::new());
     while let chunk @ [_, ..] = reader.fill_buf().ok()? {
         let length = chunk.len();
         hasher.update(chunk);
@@ -66,7 +66,8 @@ impl<'a> Stamp<'a> {
     }
 
     pub fn up_to_date(&self) -> Option<Rendered> {
-        let Record { recipe, files, notes, peak_particles } = serde_json::from_slice(&read(&self.path)?).ok()?;
+        let Record { recipe, files, notes, peak_particles } =
+            serde_json::from_reader(BufReader::new(open(&self.path)?)).ok()?;
         let unchanged = |(name, recorded): (String, u64)| {
             Some(self.output_folder.join(name)).filter(|file| digest(file) == Some(recorded))
         };

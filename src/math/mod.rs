@@ -16,5 +16,5 @@ pub use ease::Ease;
 pub use keys::{Key, Keys, Mix};
 pub use pose::Pose;
 pub use ramp::{Ramp, Stretch};
-pub use series::{Drag, heading, turns, unit};
+pub use series::{Drag, ROUNDER, heading, turns, unit};
 pub use time::{Grid, Time};

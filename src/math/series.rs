@@ -5,7 +5,7 @@ use std::f32::consts::{LN_2, LOG2_E, TAU};
 use glam::Vec2;
 
 /// Adding and then subtracting this rounds to a whole number, which the sum's low bits also hold.
-const ROUNDER: f32 = 12_582_912.0;
+pub const ROUNDER: f32 = 12_582_912.0;
 
 #[inline(always)]
 fn polynomial<const N: usize>(x: f32, lowest_first: [f32; N]) -> f32 {

@@ -3,12 +3,10 @@
 use glam::Vec2;
 
 use crate::math::random::Id;
-use crate::math::unit;
+use crate::math::{ROUNDER, unit};
 
 /// The lattice is tilted, so that its rows do not show as level streams.
 const TILT: Vec2 = Vec2::new(0.8, 0.6);
-/// Adding this leaves a whole number in the low bits.
-const TO_BITS: f32 = 12_582_912.0;
 
 /// The field at one instant.
 #[derive(Clone, Copy)]
@@ -28,8 +26,8 @@ impl Current {
     #[inline(always)]
     pub fn at(&self, position: Vec2) -> Vec2 {
         let point = self.per_pixel.rotate(position).clamp(Vec2::splat(-4e6), Vec2::splat(4e6));
-        let shifted = point - 0.5 + TO_BITS;
-        let (column, row, within) = (shifted.x.to_bits(), shifted.y.to_bits(), point - (shifted - TO_BITS));
+        let shifted = point - 0.5 + ROUNDER;
+        let (column, row, within) = (shifted.x.to_bits(), shifted.y.to_bits(), point - (shifted - ROUNDER));
         let weight = within * within * within * (within * (within * 6.0 - 15.0) + 10.0);
         let weight_slope = 30.0 * within * within * (within - 1.0) * (within - 1.0);
 
