@@ -23,6 +23,8 @@ pub const TEXTURE_SIDE: u32 = 8192;
 pub const TEXTURE_PIXELS: u64 = 8192 * 8192;
 /// Pixels in all the pages of a sprite sheet, or in a golden image.
 pub const SHEET_PIXELS: u64 = 16_384 * 16_384;
+/// An image that is compared, as a file and once it is decoded.
+pub const IMAGE_BYTES: u64 = 5 * SHEET_PIXELS;
 pub const PATH_POINTS: usize = 1_000_000;
 pub const FILE_BYTES: u64 = 64 << 20;
 /// Depth of `extends`, of parents, of sub-emitters and of variables that name variables.

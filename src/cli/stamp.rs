@@ -1,13 +1,14 @@
 //! Knowing that an output is up to date, by content alone, so that a fresh checkout or a CI cache still counts.
 
 use std::fs;
+use std::hash::Hasher;
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use fizgig::{Effect, Export, Options, Result};
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
+use twox_hash::{XxHash3_64, XxHash3_128};
 
 /// In the output folder. Each output has a file of its own there, so shards never share one.
 const FOLDER: &str = ".fizgig";
@@ -43,21 +44,21 @@ fn open(path: &Path) -> Option<fs::File> {
 }
 
 fn digest(path: &Path) -> Option<u64> {
-    let (mut reader, mut hasher) =
-        (BufReader::with_capacity(1 << 17, open(path)?), xxhash_rust::xxh3::Xxh3Default::new());
+    let (mut reader, mut hasher) = (BufReader::with_capacity(1 << 17, open(path)?), XxHash3_64::new());
     while let chunk @ [_, ..] = reader.fill_buf().ok()? {
         let length = chunk.len();
-        hasher.update(chunk);
+        hasher.write(chunk);
         reader.consume(length);
     }
-    Some(hasher.digest())
+    Some(hasher.finish())
 }
 
 impl<'a> Stamp<'a> {
     pub fn new(output_folder: &'a Path, name: &Path, effect: &Effect, options: &Options, export: &Export) -> Self {
         let inputs: Vec<_> = effect.inputs().iter().map(|input| input.digest).collect();
-        let identity = xxh3_64(format!("{name:?} {:?} {:?}", options.range, export.frame).as_bytes());
-        let recipe = xxh3_128(format!("{:?} {name:?} {inputs:?} {options:?} {export:?}", *PROGRAM).as_bytes());
+        let identity = XxHash3_64::oneshot(format!("{name:?} {:?} {:?}", options.range, export.frame).as_bytes());
+        let recipe =
+            XxHash3_128::oneshot(format!("{:?} {name:?} {inputs:?} {options:?} {export:?}", *PROGRAM).as_bytes());
         Self {
             output_folder,
             path: output_folder.join(FOLDER).join(format!("{identity:016x}")),

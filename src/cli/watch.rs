@@ -22,7 +22,7 @@ fn state(file: &Path) -> Option<(SystemTime, u64)> {
 /// What a preset was loaded from, or why it could not be. It changes exactly when there is something new to show.
 pub fn version(loaded: &Result<Effect>) -> String {
     let all = loaded.as_ref().map_or_else(ToString::to_string, |effect| format!("{:?}", effect.inputs()));
-    format!("{:x}", xxhash_rust::xxh3::xxh3_64(all.as_bytes()))
+    format!("{:x}", twox_hash::XxHash3_64::oneshot(all.as_bytes()))
 }
 
 impl Watch {

@@ -139,6 +139,6 @@ pub fn common_length(a: &[[u8; 4]], b: &[[u8; 4]]) -> usize {
 
 impl std::fmt::Debug for Frame {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(f, "Frame({}x{}, digest {:016x})", self.width, self.height, xxhash_rust::xxh3::xxh3_64(self.bytes()))
+        write!(f, "Frame({}x{}, digest {:016x})", self.width, self.height, twox_hash::XxHash3_64::oneshot(self.bytes()))
     }
 }

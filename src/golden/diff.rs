@@ -9,7 +9,7 @@ use image::codecs::webp::WebPDecoder;
 use image::{AnimationDecoder, ImageDecoder, ImageFormat, ImageResult, Limits};
 
 use super::compare::Tally;
-use super::{Mismatch, Tolerance, normalized};
+use super::{Mismatch, Tolerance, normalized, read_image_file};
 use crate::{Error, Frame, Result};
 
 type Frames = Box<dyn Iterator<Item = Result<Frame>>>;
@@ -45,13 +45,6 @@ pub fn diff(expected: impl AsRef<Path>, actual: impl AsRef<Path>, tolerance: Tol
     Ok(tally.verdict(fault))
 }
 
-pub(super) fn read(path: &Path) -> Result<Vec<u8>> {
-    let regular = |metadata: std::fs::Metadata| {
-        if metadata.is_file() { std::fs::read(path) } else { Err(io::Error::other("it is not a regular file")) }
-    };
-    path.metadata().and_then(regular).map_err(|cause| Error::read(path, cause))
-}
-
 fn frames(path: &Path) -> Result<Frames> {
     if path.is_dir() {
         let stills = numbered_files(path).map_err(|cause| Error::read(path, cause))?.into_iter();
@@ -61,7 +54,7 @@ fn frames(path: &Path) -> Result<Frames> {
     }
     let name = path.to_owned();
     let failed = move |cause| Error::read(&name, io::Error::other(cause));
-    let images = decode(read(path)?).map_err(&failed)?;
+    let images = decode(read_image_file(path)?).map_err(&failed)?;
     Ok(Box::new(images.map(move |image| image.map(|image| normalized(image.into_buffer())).map_err(&failed))))
 }
 

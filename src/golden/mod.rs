@@ -8,19 +8,23 @@
 mod compare;
 mod diff;
 mod file;
+mod record;
 
 use std::path::Path;
 
 use rayon::prelude::*;
+use twox_hash::XxHash3_64;
 
 pub use compare::{Mismatch, Pair, Tolerance};
 pub use diff::diff;
 pub use file::is_golden;
 
 use crate::effect::Clip;
-use crate::{Effect, Frame, Options, Result, write_file};
+use crate::preset::files::read_bounded;
+use crate::{Effect, Error, Frame, Options, Result, limits, write_file};
 use compare::Tally;
-use file::{Golden, Reading, digest};
+use file::{Draft, Golden, Reading};
+use record::Record;
 
 /// How an effect is checked against its golden. The default is exact, and writes nothing.
 #[derive(Clone, Copy, Debug, Default)]
@@ -63,11 +67,12 @@ pub fn check(effect: &Effect, path: impl AsRef<Path>, settings: &Check) -> Resul
         Reading::Missing => (None, Some("there is no golden yet".into())),
         Reading::Damaged(why) => (None, Some(format!("the golden is damaged: {why}"))),
     };
-    let keeps_all = settings.all_frames || old.as_ref().is_some_and(Golden::was_asked_for_all);
-    let mut new = Golden::planned(effect.size(), frames.clone(), keeps_all)?;
-    if let Some(old) = &old {
-        let ([width, height], [old_width, old_height]) = (new.size, old.size);
-        if old.size != new.size {
+    let old_record = old.as_ref().map(|old| &old.record);
+    let keeps_all = settings.all_frames || old_record.is_some_and(Record::was_asked_for_all);
+    let mut new = Draft::new(Record::planned(effect.size(), frames.clone(), keeps_all)?);
+    if let Some(old) = old_record {
+        let ([width, height], [old_width, old_height]) = (effect.size(), old.size);
+        if old.size != effect.size() {
             fault = Some(format!("the size is {width}x{height}, and the golden's is {old_width}x{old_height}"));
         } else if old.frames != frames {
             fault = Some(format!("the frames are {frames:?}, and the golden's are {:?}", old.frames));
@@ -76,30 +81,37 @@ pub fn check(effect: &Effect, path: impl AsRef<Path>, settings: &Check) -> Resul
 
     let (mut tally, mut numbers) = (Tally::new(settings.tolerance), frames);
     Clip::new(effect).stream(|batch| {
-        let digests: Vec<_> = batch.par_iter().map(digest).collect();
+        let digests: Vec<_> = batch.par_iter().map(|frame| XxHash3_64::oneshot(frame.bytes())).collect();
         for ((frame, digest), number) in batch.iter().zip(digests).zip(&mut numbers) {
-            let is_stored = new.add(number, digest, settings.update.then_some(frame));
-            if fault.is_none() && old.as_ref().is_some_and(|old| old.digest(number) == digest) {
+            new.record.digests.push(digest);
+            if settings.update {
+                new.store(number, frame);
+            }
+            if fault.is_none() && old_record.is_some_and(|old| old.digest(number) == digest) {
                 tally.pass();
                 continue;
             }
             let expected = old.as_ref().and_then(|old| old.frame(number));
             if fault.is_none() {
                 tally.compare(number, expected.as_ref(), frame);
-            } else if is_stored || expected.is_some() {
+            } else if new.record.place(number).is_some() || expected.is_some() {
                 tally.show(number, expected.as_ref(), Some(frame));
             }
         }
         Ok(())
     })?;
 
-    let lacks_frames = settings.all_frames && old.as_ref().is_some_and(|old| !old.holds_all());
+    let lacks_frames = settings.all_frames && old_record.is_some_and(|old| !old.holds_all());
     let mismatch =
         tally.verdict(fault).or_else(|| lacks_frames.then(|| Mismatch::plain("the golden did not hold every frame")));
     if settings.update && mismatch.is_some() {
         write_file(path, &new.into_png())?;
     }
     Ok(mismatch)
+}
+
+fn read_image_file(path: &Path) -> Result<Vec<u8>> {
+    read_bounded(path, limits::IMAGE_BYTES).map_err(|cause| Error::read(path, cause))
 }
 
 /// Clears the colour of transparent pixels, which no one sees and which optimisers change.

@@ -44,7 +44,7 @@ pub struct Id(u32);
 
 impl Id {
     pub fn from_bytes(bytes: &[u8]) -> Self {
-        Self(xxhash_rust::xxh3::xxh3_64(bytes) as u32)
+        Self(twox_hash::XxHash3_64::oneshot(bytes) as u32)
     }
 
     /// The identity of something numbered within this one. No two numbers share one.

@@ -1,11 +1,10 @@
 //! The files that a preset may read. It may come from a stranger, so it reads only where its user works.
 
-use std::fs::{self, File};
-use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::{fs, io};
 
-use xxhash_rust::xxh3::xxh3_128;
+use twox_hash::XxHash3_128;
 
 use crate::limits;
 
@@ -62,8 +61,8 @@ impl Files {
 
     /// Reads a file that the user named, wherever it is.
     pub fn read_trusted(&mut self, path: &Path) -> io::Result<Vec<u8>> {
-        let bytes = read_bounded(path);
-        let digest = bytes.as_deref().map_or(0, xxh3_128);
+        let bytes = read_bounded(path, limits::FILE_BYTES);
+        let digest = bytes.as_deref().map_or(0, XxHash3_128::oneshot);
         let input = Input { path: path.canonicalize().or_else(|_| std::path::absolute(path))?, digest };
         if !self.inputs.contains(&input) {
             self.inputs.push(input);
@@ -94,17 +93,16 @@ pub fn locate(folder: &Path, name: &str) -> PathBuf {
     folder.join(name.replace('\\', "/"))
 }
 
-fn read_bounded(path: &Path) -> io::Result<Vec<u8>> {
-    // Opening a pipe or a device could block for ever.
-    if !fs::metadata(path)?.is_file() {
-        return Err(io::Error::other("it is not a regular file"));
+/// Reads a regular file of at most `most` bytes.
+pub fn read_bounded(path: &Path, most: u64) -> io::Result<Vec<u8>> {
+    match fs::metadata(path)? {
+        // Opening a pipe or a device could block for ever.
+        metadata if !metadata.is_file() => Err(io::Error::other("it is not a regular file")),
+        metadata if metadata.len() > most => {
+            Err(io::Error::other(format!("it is larger than the limit of {most} bytes")))
+        }
+        _ => fs::read(path),
     }
-    let mut bytes = Vec::new();
-    File::open(path)?.take(limits::FILE_BYTES + 1).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > limits::FILE_BYTES {
-        return Err(io::Error::other(format!("it is larger than the limit of {} bytes", limits::FILE_BYTES)));
-    }
-    Ok(bytes)
 }
 
 /// Text from UTF-8, or from UTF-16 with a byte order mark.

@@ -61,6 +61,19 @@ fn a_recompressed_golden_passes_and_an_edited_one_fails() {
 }
 
 #[test]
+fn a_golden_with_any_byte_changed_passes_only_if_its_pixels_are_whole() {
+    let sandbox = project("");
+    let (effect, file, image) = (effect(&dim(0)), sandbox.read(GOLDEN), sandbox.image(GOLDEN));
+    for place in 0..file.len() {
+        let mut damaged = file.clone();
+        damaged[place] ^= 0x10;
+        let is_whole = image::load_from_memory(&damaged).is_ok_and(|decoded| decoded.into_rgba8() == image);
+        let outcome = fizgig::golden::check(&effect, sandbox.write(GOLDEN, damaged).path(GOLDEN), &Default::default());
+        assert_eq!(outcome.unwrap().is_none(), is_whole, "byte {place}");
+    }
+}
+
+#[test]
 fn a_tolerance_passes_only_frames_that_it_can_compare() {
     project("").write("fx/a.toml", dim(3)).run("test fx --tolerance 9").expect(1, "--all-frames");
     let sandbox = project("--all-frames");

@@ -1,0 +1,86 @@
+//! What a golden says about its effect, and where in its picture each stored frame lies.
+
+use std::ops::Range;
+
+use crate::effect::Rect;
+use crate::effect::timing::spread;
+use crate::error::within_limit;
+use crate::{Result, limits};
+
+const FRAMES_SHOWN: u32 = 3;
+const ALL: u32 = u32::MAX;
+
+pub struct Record {
+    pub size: [u32; 2],
+    pub frames: Range<u32>,
+    /// Of each frame's pixels.
+    pub digests: Vec<u64>,
+    /// How many frames were asked to be stored. All are, if there are no more than this.
+    wanted: u32,
+    /// The numbers of those that are.
+    stored: Vec<u32>,
+}
+
+impl Record {
+    fn new(size: [u32; 2], frames: Range<u32>, wanted: u32) -> Self {
+        let stored = spread(frames.len() as u32, wanted).map(|index| frames.start + index).collect();
+        Self { size, frames, digests: Vec::new(), wanted, stored }
+    }
+
+    /// One that digests are yet to be added to.
+    pub fn planned(size: [u32; 2], frames: Range<u32>, all: bool) -> Result<Self> {
+        let record = Self::new(size, frames, if all { ALL } else { FRAMES_SHOWN });
+        let pixels = u64::from(size[0]) * u64::from(size[1]) * record.stored.len() as u64;
+        within_limit(pixels, limits::SHEET_PIXELS, || "the pixels in a golden".into()).map(|()| record)
+    }
+
+    pub fn holds_all(&self) -> bool {
+        self.stored.len() == self.frames.len()
+    }
+
+    pub fn was_asked_for_all(&self) -> bool {
+        self.wanted == ALL
+    }
+
+    pub fn digest(&self, number: u32) -> u64 {
+        self.digests[(number - self.frames.start) as usize]
+    }
+
+    fn columns(&self) -> u32 {
+        let count = self.stored.len() as u32;
+        if count <= FRAMES_SHOWN { count } else { count.isqrt() }
+    }
+
+    /// Where the frame with this number is, if it is stored.
+    pub fn place(&self, number: u32) -> Option<Rect> {
+        let (index, [width, height]) = (self.stored.binary_search(&number).ok()? as u32, self.size);
+        Some(Rect { x: index % self.columns() * width, y: index / self.columns() * height, width, height })
+    }
+
+    /// The size of all the stored frames together, unless it is absurd.
+    pub fn grid_size(&self) -> Option<[u32; 2]> {
+        let width = self.columns().checked_mul(self.size[0]).filter(|&width| width > 0)?;
+        Some([width, (self.stored.len() as u32).div_ceil(self.columns()).checked_mul(self.size[1])?])
+    }
+
+    /// The length of [`Self::to_bytes`] once every frame has its digest.
+    pub fn byte_count(&self) -> usize {
+        20 + 8 * self.frames.len()
+    }
+
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let numbers = [self.size[0], self.size[1], self.frames.start, self.frames.end, self.wanted];
+        let digests = self.digests.iter().flat_map(|digest| digest.to_le_bytes());
+        numbers.into_iter().flat_map(u32::to_le_bytes).chain(digests).collect()
+    }
+
+    /// Takes no more of `bytes` than it needs.
+    pub fn parse(mut bytes: impl Iterator<Item = u8>) -> Option<Self> {
+        let mut take =
+            |length: u32| (0..length).try_fold(0, |number, byte| Some(number | u64::from(bytes.next()?) << (8 * byte)));
+        let [width, height, start, end, wanted] =
+            [take(4)?, take(4)?, take(4)?, take(4)?, take(4)?].map(|number| number as u32);
+        let digests = (start..end).map(|_| take(8)).collect::<Option<_>>()?;
+        Some(Self { digests, ..Self::new([width, height], start..end, wanted) })
+    }
+}
