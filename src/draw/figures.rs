@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::sprites::Wanted;
-use super::{Batch, DrawList, Form, Items, grading, product};
+use super::{Batch, DrawList, Form, Items, SpriteSink, grading, product};
 use crate::math::Time;
 use crate::math::simd::{channelwise, splat, vectorized};
 use crate::math::vectors::Vectors;
@@ -11,7 +11,14 @@ use crate::scene::{Art, Figure};
 use crate::sim::Sim;
 
 impl<'s> DrawList<'s> {
-    pub(super) fn add_figures(&mut self, sim: &Sim<'s>, index: usize, figure: &'s Figure, time: Time) {
+    pub(super) fn add_figures(
+        &mut self,
+        sim: &Sim<'s>,
+        index: usize,
+        figure: &'s Figure,
+        time: Time,
+        sink: &mut impl SpriteSink,
+    ) {
         let (scene, layer) = (sim.scene, &sim.scene.layers[index]);
         let aliased = scene.pixel_art || figure.aliased;
         for instance in sim.instances(index, time, time).iter().filter(|instance| instance.is_present(time)) {
@@ -31,11 +38,11 @@ impl<'s> DrawList<'s> {
             };
             let (pose, (tint, grade)) = (instance.pose(time), grading(sim, layer, instance, time));
             let opacity = figure.opacity.at(seconds).clamp(0.0, 1.0) as f32;
-            let (color, first) =
-                (product(&[color, tint, [opacity; 4], instance.inherited_color(time)]), self.sprites.len());
+            let color = product(&[color, tint, [opacity; 4], instance.inherited_color(time)]);
             vectorized!(simd => {
                 let wanted = Wanted {
                     present: 1,
+                    is_reversed: false,
                     center: Vectors::splat(simd, pose.point(corner + size / 2.0) * scene.scale),
                     size: Vectors::splat(simd, size * pose.scale * scene.scale),
                     axis: Vectors::splat(simd, pose.axis),
@@ -43,10 +50,9 @@ impl<'s> DrawList<'s> {
                     cells: [0; _],
                     cutoff: splat(simd, 0.0),
                 };
-                self.add_sprites(&wanted, &forms, aliased);
+                self.add_sprites(&wanted, &forms, aliased, sink);
             });
-            let items = Items::Sprites(first..self.sprites.len());
-            self.batches.push(Batch { blend: layer.blend, grade, aliased, forms, items });
+            self.batches.push(Batch { blend: layer.blend, grade, aliased, forms, items: Items::Sprites });
         }
     }
 }

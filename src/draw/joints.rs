@@ -69,7 +69,7 @@ impl DrawList<'_> {
             let (before, after) = (direction.perp(), next_direction.perp());
             // How far a mitre's inner corner reaches along each quad, and its outer one beyond a round corner.
             let inset = node.reach() * sin.abs() / (1.0 + cos).max(1e-6);
-            let is_gentle = cos > 0.0 && (joint == Joint::Miter || node.reach() * (1.0 - cos) / 4.0 < 4.0 * TOLERANCE);
+            let is_gentle = cos > 0.0 && (joint == Joint::Miter || node.reach() * (1.0 - cos) / 4.0 < 2.0 * TOLERANCE);
             if is_gentle && 2.0 * inset < length.min(next_length) {
                 self.ribs.push(node.rib((before + after) / (1.0 + cos), turned + turn / 2.0));
             } else {

@@ -13,8 +13,8 @@ use std::ops::Range;
 use glam::Vec2;
 
 pub use crate::preset::layer::{Blend, BlendMode, Factor, Factors};
-pub use crate::scene::{Form, Level, Paint, Texture, WINDOW};
-pub use sprites::Sprite;
+pub use crate::scene::{Form, Paint, Texture, WINDOW};
+pub use sprites::{Sprite, SpriteSink};
 
 use crate::Result;
 use crate::math::{Ramp, Time};
@@ -27,7 +27,6 @@ pub struct DrawList<'s> {
     size: Vec2,
     /// In drawing order.
     pub batches: Vec<Batch<'s>>,
-    pub sprites: Vec<Sprite>,
     pub strips: Vec<Strip>,
     pub ribs: Vec<Rib>,
     /// How many particles are alive, seen or not.
@@ -57,7 +56,8 @@ impl Batch<'_> {
 }
 
 pub enum Items<'s> {
-    Sprites(Range<usize>),
+    /// They went to the [`SpriteSink`].
+    Sprites,
     Strips(Range<usize>, Ribbon<'s>),
 }
 
@@ -130,18 +130,17 @@ impl Rib {
 
 impl<'s> DrawList<'s> {
     /// Replaces the list with the picture at `time`.
-    pub fn fill(&mut self, sim: &Sim<'s>, time: Time) -> Result<()> {
+    pub fn fill(&mut self, sim: &Sim<'s>, time: Time, sprites: &mut impl SpriteSink) -> Result<()> {
         self.batches.clear();
-        self.sprites.clear();
         self.strips.clear();
         self.ribs.clear();
         (self.particles, self.size) = (0, sim.scene.size.map(|side| side as f32).into());
         for (index, layer) in sim.scene.layers.iter().enumerate().filter(|(_, layer)| !layer.is_hidden) {
             match &layer.content {
                 Content::Nothing => {}
-                Content::Particles(emitter) => self.add_particles(sim, index, emitter, time),
+                Content::Particles(emitter) => self.add_particles(sim, index, emitter, time, sprites),
                 Content::Trail(trail) => self.add_trails(sim, index, trail, time)?,
-                Content::Figure(figure) => self.add_figures(sim, index, figure, time),
+                Content::Figure(figure) => self.add_figures(sim, index, figure, time, sprites),
             }
         }
         Ok(())

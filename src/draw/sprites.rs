@@ -8,25 +8,33 @@ use super::{Bounds, DrawList, Form};
 use crate::math::simd::{Colors, LANES, Lanes, channelwise, lanewise, set_bits, splat};
 use crate::math::vectors::Vectors;
 
-#[derive(Clone, Copy)]
+/// Its own coordinates run from −1 to 1.
+#[derive(Clone, Copy, Default)]
 pub struct Sprite {
     pub center: Vec2,
-    /// Half the width and height. Negative mirrors it.
+    /// How each of its coordinates changes with the picture's.
+    pub right: Vec2,
+    pub down: Vec2,
+    /// Half the width and height.
     pub half: Vec2,
-    /// The unit vector along its width.
-    pub axis: Vec2,
     /// Premultiplied.
     pub color: [f32; 4],
     /// An index into the batch's forms.
     pub form: u32,
     pub cutoff: f32,
-    pub bounds: Bounds,
+}
+
+/// Takes sprites in drawing order. There may be millions, so no list of them is kept on the way.
+pub trait SpriteSink {
+    fn add(&mut self, batch: u32, sprite: &Sprite, bounds: Bounds);
 }
 
 /// Sixteen sprites as a layer wants them, in pixels.
 pub struct Wanted<S: Simd> {
     /// A bit for each lane that holds one.
     pub present: u64,
+    /// The last lane is drawn first.
+    pub is_reversed: bool,
     pub center: Vectors<S>,
     pub size: Vectors<S>,
     pub axis: Vectors<S>,
@@ -48,9 +56,15 @@ impl Form {
 }
 
 impl DrawList<'_> {
-    /// Adds those of the sprites that touch the picture.
+    /// Hands `sink` those of the sprites that touch the picture, as part of the next batch.
     #[inline(always)]
-    pub(super) fn add_sprites<S: Simd>(&mut self, wanted: &Wanted<S>, forms: &[Form], aliased: bool) {
+    pub(super) fn add_sprites<S: Simd>(
+        &self,
+        wanted: &Wanted<S>,
+        forms: &[Form],
+        aliased: bool,
+        sink: &mut impl SpriteSink,
+    ) {
         let Wanted { mut center, axis, mut color, cells, .. } = *wanted;
         let (simd, size, slant) = (center.x.simd, wanted.size.abs(), axis.abs());
         let drawn = if aliased {
@@ -84,21 +98,30 @@ impl DrawList<'_> {
         let ((left, right), (top, bottom)) =
             (pixels_between(low.x, high.x, self.size.x), pixels_between(low.y, high.y, self.size.y));
 
-        let half = Vectors { x: half.x.copysign(wanted.size.x), y: half.y.copysign(wanted.size.y) }.store();
-        let (center, axis, cutoff, color) =
-            (center.store(), axis.store(), wanted.cutoff.to_array(), channelwise!(c => color[c].to_array()));
+        let (right_way, down_way) =
+            (axis * (1.0 / half.x.copysign(wanted.size.x)), axis.perp() * (1.0 / half.y.copysign(wanted.size.y)));
+        let [center, right_way, down_way, half] = [center.store(), right_way.store(), down_way.store(), half.store()];
+        let (cutoff, color) = (wanted.cutoff.to_array(), channelwise!(c => color[c].to_array()));
         let (first, last) = ((left | (top << 16)).to_array(), (right | (bottom << 16)).to_array());
         let pair = |both: i32| [both as u16, (both >> 16) as u16];
-        for lane in set_bits(wanted.present & (shows & is_sound).to_bitmask()).map(|lane| lane % LANES) {
-            self.sprites.push(Sprite {
+        let shown = wanted.present & (shows & is_sound).to_bitmask();
+        let (order, flip) = if wanted.is_reversed { (shown.reverse_bits(), LANES - 1) } else { (shown, 0) };
+        // Laid out first, they are copied by a few wide stores, of which more can wait for memory at once.
+        let mut sprites = [Sprite::default(); LANES];
+        for (lane, sprite) in sprites.iter_mut().enumerate() {
+            *sprite = Sprite {
                 center: center.get(lane),
+                right: right_way.get(lane),
+                down: down_way.get(lane),
                 half: half.get(lane),
-                axis: axis.get(lane),
                 color: channelwise!(c => color[c][lane]),
                 form: cells[lane] as u32,
                 cutoff: cutoff[lane],
-                bounds: Bounds { first: pair(first[lane]), last: pair(last[lane]) },
-            });
+            };
+        }
+        for lane in set_bits(order).map(|place| (place ^ flip) % LANES) {
+            let bounds = Bounds { first: pair(first[lane]), last: pair(last[lane]) };
+            sink.add(self.batches.len() as u32, &sprites[lane], bounds);
         }
     }
 }

@@ -9,7 +9,7 @@ use crate::scene::{Route, Trail};
 use crate::sim::Instance;
 
 /// How far a smooth trail's edge may stray from the true curve, in pixels.
-pub const TOLERANCE: f32 = 0.05;
+pub const TOLERANCE: f32 = 0.1;
 const MOST_PARTS: f32 = 32.0;
 
 #[derive(Clone, Copy)]

@@ -179,8 +179,9 @@ impl<'e> Clip<'e> {
             *picture = Planes::new(width, height, 4);
         }
         for (sample, &earlier) in scene.shutter.iter().enumerate() {
-            sim.map_or(Ok(()), |sim| list.fill(sim, time - earlier))?;
-            bins.fill(list, [width, height])?;
+            bins.reset([width, height]);
+            sim.map_or(Ok(()), |sim| list.fill(sim, time - earlier, bins))?;
+            bins.complete(list)?;
             if is_direct {
                 let bands =
                     frame.pixels.par_chunks_mut(width * TILE_HEIGHT).map(|pixels| ByteBand { pixels, width, alpha });

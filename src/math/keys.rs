@@ -52,7 +52,11 @@ impl<T: Mix> Keys<T> {
         Self(values.into_iter().enumerate().map(key).collect())
     }
 
+    #[inline]
     pub fn at(&self, at: f64) -> T {
+        if let [only] = self.0[..] {
+            return only.value;
+        }
         let next = self.0.partition_point(|key| key.at <= at);
         match (next.checked_sub(1).map(|i| &self.0[i]), self.0.get(next)) {
             (Some(from), Some(to)) => from.value.mix(to.value, to.ease.apply((at - from.at) / (to.at - from.at))),

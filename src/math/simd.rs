@@ -5,7 +5,7 @@
 use std::sync::LazyLock;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, f32x16};
+use fearless_simd::{Level, f32x16, mask32x16, u8x64, u32x16};
 
 pub const LANES: usize = 16;
 
@@ -89,6 +89,40 @@ pub fn load<S: Simd>(simd: S, values: &[f32; LANES]) -> Lanes<S> {
 #[inline(always)]
 pub fn saturate<S: Simd>(values: Lanes<S>) -> Lanes<S> {
     values.max(0.0).min(1.0)
+}
+
+/// Within each four lanes, turns four vectors' rows into their columns. Shuffles that reach further are slower.
+#[inline(always)]
+pub fn transposed<S: Simd>([a, b, c, d]: [u32x16<S>; 4]) -> [u32x16<S>; 4] {
+    const PAIRS: [Shuffle; 2] = [Shuffle::of([0, 4, 1, 5]), Shuffle::of([2, 6, 3, 7])];
+    const HALVES: [Shuffle; 2] = [Shuffle::of([0, 1, 4, 5]), Shuffle::of([2, 3, 6, 7])];
+    channelwise!(column => HALVES[column % 2].apply(PAIRS[column / 2].apply(a, b), PAIRS[column / 2].apply(c, d)))
+}
+
+/// Picks each four lanes from the same four of two vectors. The compiler makes one instruction of it.
+struct Shuffle {
+    bytes: [u8; 4 * LANES],
+    from_second: u64,
+}
+
+impl Shuffle {
+    /// `picks` count through the first vector's four lanes and then the second's.
+    const fn of(picks: [u8; 4]) -> Self {
+        let (mut shuffle, mut byte) = (Self { bytes: [0; _], from_second: 0 }, 0);
+        while byte < 4 * LANES {
+            shuffle.bytes[byte] = picks[byte / 4 % 4] % 4 * 4 + byte as u8 % 4;
+            shuffle.from_second |= (picks[byte / 4 % 4] as u64 / 4) << (byte / 4);
+            byte += 1;
+        }
+        shuffle
+    }
+
+    #[inline(always)]
+    fn apply<S: Simd>(&self, first: u32x16<S>, second: u32x16<S>) -> u32x16<S> {
+        let bytes = u8x64::load_array_ref(first.simd, &self.bytes);
+        mask32x16::from_bitmask(first.simd, self.from_second)
+            .select(second.swizzle_dyn_within_blocks(bytes), first.swizzle_dyn_within_blocks(bytes))
+    }
 }
 
 /// The positions of the set bits, lowest first.

@@ -15,7 +15,6 @@ pub use planes::{Planes, Spares};
 use crate::math::Time;
 use crate::math::simd::{Colors, LANES, channelwise, saturate, vectorized};
 use crate::preset::PostStep;
-use crate::raster::Band;
 use crate::scene::Scene;
 use palette::Palette;
 
@@ -72,9 +71,8 @@ pub fn finish(
     let rows = pixels.par_chunks_mut(picture.width).zip(picture.rows_mut());
     rows.enumerate().with_min_len(ROWS_PER_TASK).for_each(|(y, (pixels, row))| {
         apply(&waiting, row, y);
-        let mut band = ByteBand { width: pixels.len(), pixels, alpha };
-        vectorized!(simd => for x in (0..band.width).step_by(LANES) {
-            band.put(x, 0, planes::colors(simd, row, x));
+        vectorized!(simd => for x in (0..pixels.len()).step_by(LANES) {
+            export::store(alpha.export(planes::colors(simd, row, x)), &mut pixels[x..]);
         });
     });
     recycle(&mut waiting, spares);

@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 use rayon::prelude::*;
 
 use crate::math::simd::{Colors, LANES, Lanes, channelwise};
-use crate::raster::{Band, TILE_HEIGHT};
+use crate::raster::{Band, TILE_HEIGHT, rows_of};
 
 #[derive(Default)]
 pub struct Planes {
@@ -70,11 +70,17 @@ struct PlanesBand<'a> {
 
 impl Band for PlanesBand<'_> {
     #[inline(always)]
-    fn put<S: Simd>(&mut self, x: usize, y: usize, colors: Colors<S>) {
-        for (channel, values) in colors.into_iter().enumerate() {
-            let (target, values) =
-                (&mut self.values[(y * 4 + channel) * self.stride + x..][..LANES], values * self.weight);
-            if self.fresh { values } else { values + Lanes::from_slice(values.simd, target) }.store_slice(target);
+    fn put<S: Simd>(&mut self, x: usize, y: usize, blocks: [Colors<S>; 4]) {
+        for channel in 0..4 {
+            for (below, values) in
+                rows_of(channelwise!(block => blocks[block][channel] * self.weight)).into_iter().enumerate()
+            {
+                let start = ((y + below) * 4 + channel) * self.stride + x;
+                if let Some(target) = self.values.get_mut(start..start + LANES) {
+                    if self.fresh { values } else { values + Lanes::from_slice(values.simd, target) }
+                        .store_slice(target);
+                }
+            }
         }
     }
 }

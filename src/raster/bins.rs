@@ -1,6 +1,7 @@
 //! Which sprites and quads touch each band of the picture, and then each tile of a band.
 //!
-//! Sorting in two rounds keeps the second in cache, and lets every core take part in it.
+//! Sorting in two rounds keeps the second in cache, and lets every core take part in it. Going straight to tiles
+//! is half as fast, since no CPU can prefetch for that many lists.
 
 use std::ops::Range;
 
@@ -9,7 +10,7 @@ use glam::Vec2;
 use super::fragments::Span;
 use super::quad::Quad;
 use super::tile::{BLOCK_SIDE, TILE_HEIGHT, TILE_WIDTH};
-use crate::draw::{Bounds, DrawList, Items, Sprite};
+use crate::draw::{Bounds, DrawList, Items, Sprite, SpriteSink};
 use crate::error::within_limit;
 use crate::{Result, limits};
 
@@ -19,10 +20,9 @@ const LEAST_PIXELS: u64 = 256;
 
 /// Something to draw.
 #[derive(Clone, Copy)]
-pub struct Entry {
+pub struct Entry<T> {
+    pub item: T,
     pub batch: u32,
-    /// The index of a sprite in its band, or of a quad's first rib.
-    pub item: u32,
     pub bounds: Bounds,
 }
 
@@ -49,85 +49,90 @@ impl Bounds {
     }
 }
 
-/// What touches one band, in drawing order.
+/// What touches one band or one tile, in drawing order.
 #[derive(Default)]
-pub struct Share {
-    /// Each batch that has anything here, and how many sprites and quads there are by its end.
-    batches: Vec<(u32, [usize; 2])>,
-    /// Copies, because picking them out of the whole list would miss the cache for each.
-    pub sprites: Vec<Sprite>,
-    quads: Vec<(u32, Bounds)>,
+pub struct Bin {
+    /// Copies, because picking them out of one list would miss the cache for each.
+    pub sprites: Vec<Entry<Sprite>>,
+    /// The index of each quad's first rib.
+    pub quads: Vec<Entry<u32>>,
+}
+
+impl Bin {
+    fn clear(&mut self) {
+        fn empty<T>(entries: &mut Vec<T>) {
+            // A swarm that crosses the picture would otherwise leave room for all of it everywhere.
+            let used = entries.len().max(1024);
+            entries.clear();
+            entries.shrink_to(if entries.capacity() > 4 * used { 2 * used } else { usize::MAX });
+        }
+        empty(&mut self.sprites);
+        empty(&mut self.quads);
+    }
+
+    /// Sorts a band that is `width` wide, and whose first row is `top`, into its `tiles`. There, sprites are
+    /// measured from the tile's origin.
+    pub fn spread(&self, width: usize, top: usize, tiles: &mut Vec<Self>) {
+        tiles.resize_with(width.div_ceil(TILE_WIDTH), Self::default);
+        tiles.iter_mut().for_each(Self::clear);
+        for entry in &self.sprites {
+            for column in entry.bounds.tiles(0) {
+                let center = entry.item.center - Vec2::new((column * TILE_WIDTH) as u16 as f32, top as f32);
+                tiles[column].sprites.push(Entry { item: Sprite { center, ..entry.item }, ..*entry });
+            }
+        }
+        for entry in &self.quads {
+            tiles[entry.bounds.tiles(0)].iter_mut().for_each(|tile| tile.quads.push(*entry));
+        }
+    }
 }
 
 #[derive(Default)]
 pub struct Bins {
     pub size: [usize; 2],
-    pub bands: Vec<Share>,
+    pub bands: Vec<Bin>,
+    /// Covered so far, once for each thing that covers them.
+    pixels: u64,
 }
 
 impl Bins {
-    pub fn fill(&mut self, list: &DrawList, size: [usize; 2]) -> Result<()> {
-        self.size = size;
-        self.bands.resize_with(size[1].div_ceil(TILE_HEIGHT), Share::default);
-        self.bands.iter_mut().for_each(Share::clear);
-        let (mut pixels, size) = (0, Vec2::from(size.map(|side| side as f32)));
-        let mut count = |bounds: &Bounds| {
-            pixels += bounds.cost();
-            within_limit(pixels, limits::PIXELS_DRAWN, || "the pixels drawn in one frame".into())
-        };
-        for (index, batch) in (0..).zip(&list.batches) {
-            match &batch.items {
-                Items::Sprites(sprites) => {
-                    for sprite in &list.sprites[sprites.clone()] {
-                        count(&sprite.bounds)?;
-                        self.bands[sprite.bounds.tiles(1)].iter_mut().for_each(|band| band.sprites.push(*sprite));
-                    }
-                }
-                Items::Strips(strips, style) => {
-                    for strip in &list.strips[strips.clone()] {
-                        for rib in strip.ribs.start..strip.ribs.end - 1 {
-                            let Some(bounds) = Quad::new(&list.ribs, strip, rib, style, Vec2::ZERO).bounds(size) else {
-                                continue;
-                            };
-                            count(&bounds)?;
-                            self.bands[bounds.tiles(1)]
-                                .iter_mut()
-                                .for_each(|band| band.quads.push((rib as u32, bounds)));
-                        }
+    /// Empties them for a picture of this `size`.
+    pub fn reset(&mut self, size: [usize; 2]) {
+        (self.size, self.pixels) = (size, 0);
+        self.bands.resize_with(size[1].div_ceil(TILE_HEIGHT), Bin::default);
+        self.bands.iter_mut().for_each(Bin::clear);
+    }
+
+    /// Adds the quads of `list`, whose sprites are in already, and returns the pixels that all of them cover.
+    pub fn complete(&mut self, list: &DrawList) -> Result<u64> {
+        let size = Vec2::from(self.size.map(|side| side as f32));
+        for (batch, items) in (0..).zip(list.batches.iter().map(|batch| &batch.items)) {
+            let Items::Strips(strips, style) = items else { continue };
+            for strip in &list.strips[strips.clone()] {
+                for rib in strip.ribs.start..strip.ribs.end - 1 {
+                    if let Some(bounds) = Quad::new(&list.ribs, strip, rib, style, Vec2::ZERO).bounds(size) {
+                        let entry = Entry { item: rib as u32, batch, bounds };
+                        self.admit(bounds).iter_mut().for_each(|band| band.quads.push(entry));
                     }
                 }
             }
-            self.bands.iter_mut().for_each(|band| band.end_batch(index));
         }
-        Ok(())
+        within_limit(self.pixels, limits::PIXELS_DRAWN, || "the pixels drawn in one frame".into()).map(|()| self.pixels)
+    }
+
+    /// Counts `bounds`, and returns the bands that they touch. Past the limit there are none.
+    #[inline(always)]
+    fn admit(&mut self, bounds: Bounds) -> &mut [Bin] {
+        self.pixels += bounds.cost();
+        if self.pixels > limits::PIXELS_DRAWN { &mut [] } else { &mut self.bands[bounds.tiles(1)] }
     }
 }
 
-impl Share {
-    fn clear(&mut self) {
-        self.batches.clear();
-        self.sprites.clear();
-        self.quads.clear();
-    }
-
-    fn end_batch(&mut self, batch: u32) {
-        let ends = [self.sprites.len(), self.quads.len()];
-        if ends != self.batches.last().map_or([0; 2], |(_, ends)| *ends) {
-            self.batches.push((batch, ends));
-        }
-    }
-
-    /// Sorts it into the `tiles` of a band that is `width` wide.
-    pub fn spread(&self, width: usize, tiles: &mut Vec<Vec<Entry>>) {
-        tiles.resize_with(width.div_ceil(TILE_WIDTH), Vec::new);
-        tiles.iter_mut().for_each(Vec::clear);
-        let mut starts = [0; 2];
-        for &(batch, ends) in &self.batches {
-            let sprites = (starts[0]..ends[0]).map(|item| (item as u32, self.sprites[item].bounds));
-            sprites.chain(self.quads[starts[1]..ends[1]].iter().copied()).for_each(|(item, bounds)| {
-                tiles[bounds.tiles(0)].iter_mut().for_each(|tile| tile.push(Entry { batch, item, bounds }));
-            });
-            starts = ends;
+impl SpriteSink for Bins {
+    #[inline(always)]
+    fn add(&mut self, batch: u32, sprite: &Sprite, bounds: Bounds) {
+        for band in self.admit(bounds) {
+            band.sprites.push(Entry { item: *sprite, batch, bounds });
         }
     }
 }

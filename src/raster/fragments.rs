@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{mask32x16, u32x16};
 
 use super::tile::{BLOCK_REACH, BLOCKS, Block, COLUMNS, CORNERS, SQUARE};
-use crate::math::simd::{Colors, LANES, Lanes, vectorized};
+use crate::math::simd::{Colors, LANES, Lanes, channelwise, load, vectorized};
 use crate::math::vectors::Vectors;
 
 /// How many fragments go through the passes together.
@@ -68,6 +68,11 @@ impl Fragments {
     #[inline(always)]
     pub fn add<S: Simd>(&mut self, simd: S, item: usize, outline: &impl Outline, Span { first, last }: Span) {
         let (square, [mut column, mut row]) = (SQUARE.load(simd), first);
+        // Shading a corner that is missed costs less than asking.
+        if (last[0] - column) | (last[1] - row) < 2 {
+            let touched = ((1 + 2 * (last[0] - column)) * (1 + 16 * (last[1] - row))) as u16;
+            return self.push(Group { first: (item * BLOCKS + row * COLUMNS + column) as u32, touched });
+        }
         while row <= last[1] {
             let (columns, rows) = ((last[0] - column).min(3) + 1, (last[1] - row).min(3) + 1);
             let in_span = (((1 << columns) - 1) * 0x1111) & ((1 << (4 * rows)) - 1);
@@ -75,10 +80,15 @@ impl Fragments {
             let centres = Vectors { x: square.x * 4.0 + BLOCK_REACH, y: square.y * 4.0 + BLOCK_REACH }
                 + Vectors::splat(simd, CORNERS[block]);
             let touched = (in_span & outline.touches(centres).to_bitmask()) as u16;
-            self.groups[self.count] = Group { first: (item * BLOCKS + block) as u32, touched };
-            self.count += 1;
+            self.push(Group { first: (item * BLOCKS + block) as u32, touched });
             (column, row) = if column + 4 <= last[0] { (column + 4, row) } else { (first[0], row + 4) };
         }
+    }
+
+    #[inline(always)]
+    fn push(&mut self, group: Group) {
+        self.groups[self.count] = group;
+        self.count += 1;
     }
 
     /// Empties the list, a chunk at a time.
@@ -99,6 +109,17 @@ impl Fragments {
 pub struct Chunk<'a>(pub &'a [u32]);
 
 impl Chunk<'_> {
+    /// The sprite or quad that all its fragments belong to, if there is only one.
+    #[inline(always)]
+    pub fn sole_item(self) -> Option<usize> {
+        Some(self.get(0).item()).filter(|&item| item == self.get(self.0.len() - 1).item())
+    }
+
+    #[inline(always)]
+    pub fn get(self, slot: usize) -> Fragment {
+        Fragment(self.0[slot])
+    }
+
     /// Each fragment with its place in the chunk.
     #[inline(always)]
     pub fn iter(self) -> impl Iterator<Item = (usize, Fragment)> {
@@ -114,6 +135,10 @@ pub struct Shaded {
     pub sources: [Block; CHUNK],
     /// How much of each pixel lies within the outline.
     pub coverage: [[f32; LANES]; CHUNK],
+    /// A factor on each of the sources.
+    pub colors: [[f32; 4]; CHUNK],
+    /// Only the sources' alpha is filled in, and stands for every channel.
+    pub is_white: bool,
 }
 
 impl Shaded {
@@ -121,5 +146,12 @@ impl Shaded {
     pub fn set<S: Simd>(&mut self, slot: usize, source: Colors<S>, coverage: Lanes<S>) {
         self.sources[slot].store(source);
         self.coverage[slot] = coverage.to_array();
+    }
+
+    /// What is to be blended.
+    #[inline(always)]
+    pub fn source<S: Simd>(&self, simd: S, slot: usize) -> Colors<S> {
+        let alpha_only = if self.is_white { 3 } else { 0 };
+        channelwise!(c => load(simd, &self.sources[slot].0[c | alpha_only]) * self.colors[slot][c])
     }
 }

@@ -54,7 +54,7 @@ impl Merger {
         }
     }
 
-    /// Blends all that is held. `shaded` is working space.
+    /// Blends all that is held. `shaded` is working space, whose colours are still those of the strip.
     pub fn flush(&mut self, shaded: &mut Shaded, mixer: &Mixer, tile: &mut Tile) {
         for chunk in self.used.chunks(CHUNK).map(Chunk) {
             for (slot, fragment) in chunk.iter() {

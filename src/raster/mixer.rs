@@ -18,42 +18,53 @@ impl Mixer<'_> {
     pub fn grade(&self, chunk: Chunk, shaded: &mut Shaded) {
         let Some(Grade { tint, offset }) = &self.grade else { return };
         vectorized!(simd => for (slot, _) in chunk.iter() {
-            let (source, coverage) = (shaded.sources[slot].load(simd), load(simd, &shaded.coverage[slot]));
+            let (source, coverage) = (shaded.source(simd, slot), load(simd, &shaded.coverage[slot]));
             let alpha = (source[3] * tint[3] + coverage * offset[3]).max(0.0).min(coverage);
             let straighten = 1.0 / source[3].max(1e-12);
             let graded = channelwise!(c => saturate(source[c] * straighten * tint[c] + offset[c]) * alpha);
             shaded.sources[slot].store([graded[0], graded[1], graded[2], alpha]);
         });
+        (shaded.colors, shaded.is_white) = ([[1.0; 4]; _], false);
     }
 
     pub fn blend(&self, chunk: Chunk, shaded: &Shaded, tile: &mut Tile) {
-        vectorized!(simd => {
-            // Gives the first `$channels` of each fragment's block a new value, with the choice of formula outside the loop.
-            macro_rules! each {
-                ($channels:literal, |$slot:pat_param, $block:pat_param, $source:ident, $under:ident| $blended:expr) => {
-                    for (slot, fragment) in chunk.iter() {
-                        let ($source, $under) = (shaded.sources[slot].load(simd), tile.blocks[fragment.block()].load(simd));
-                        let ($slot, $block) = (slot, fragment.block());
-                        let blended = $blended;
-                        for channel in 0..$channels {
-                            tile.blocks[fragment.block()].0[channel] = blended[channel].to_array();
-                        }
+        vectorized!(simd => self.blend_with(simd, chunk, shaded, tile));
+    }
+
+    /// As arguments, the buffers are known not to overlap, which a closure's captures are not.
+    #[inline(always)]
+    fn blend_with<S: Simd>(&self, simd: S, chunk: Chunk, shaded: &Shaded, tile: &mut Tile) {
+        // Gives the first `$channels` of each fragment's block a new value, with the choice of formula outside the loop.
+        macro_rules! each {
+            ($channels:literal, |$slot:pat_param, $block:pat_param, $source:ident, $under:ident| $blended:expr) => {
+                for (slot, fragment) in chunk.iter() {
+                    let ($source, $under) = (shaded.source(simd, slot), tile.blocks[fragment.block()].load(simd));
+                    let ($slot, $block) = (slot, fragment.block());
+                    let blended = $blended;
+                    for channel in 0..$channels {
+                        tile.blocks[fragment.block()].0[channel] = blended[channel].to_array();
                     }
-                };
+                }
+            };
+        }
+        match self.blend {
+            Blend::Mode(BlendMode::Normal) => {
+                each!(4, |_, _, s, d| channelwise!(c => flushed(s[c] + d[c] * (1.0 - s[3]))))
             }
-            match self.blend {
-                Blend::Mode(BlendMode::Normal) => each!(4, |_, _, s, d| channelwise!(c => flushed(s[c] + d[c] * (1.0 - s[3])))),
-                Blend::Mode(BlendMode::Add) => each!(3, |_, _, s, d| channelwise!(c => (d[c] + s[c]).min(1.0))),
-                Blend::Mode(BlendMode::Screen) => each!(3, |_, _, s, d| channelwise!(c => s[c] + d[c] - s[c] * d[c])),
-                Blend::Mode(BlendMode::Subtract) => each!(3, |_, _, s, d| channelwise!(c => (d[c] - s[c]).max(0.0))),
-                Blend::Mode(BlendMode::Multiply) => each!(3, |_, _, s, d| channelwise!(c => flushed(d[c] * (s[c] + (1.0 - s[3]))))),
-                Blend::Mode(BlendMode::Erase) => each!(4, |_, block, s, d| {
-                    let behind = tile.behind(simd, block, self.backdrop);
-                    channelwise!(c => flushed(behind[c] * s[3] + d[c] * (1.0 - s[3])))
-                }),
-                Blend::Factors(factors) => each!(4, |slot, _, s, d| weighted(factors, s, load(simd, &shaded.coverage[slot]), d)),
+            Blend::Mode(BlendMode::Add) => each!(3, |_, _, s, d| channelwise!(c => (d[c] + s[c]).min(1.0))),
+            Blend::Mode(BlendMode::Screen) => each!(3, |_, _, s, d| channelwise!(c => s[c] + d[c] - s[c] * d[c])),
+            Blend::Mode(BlendMode::Subtract) => each!(3, |_, _, s, d| channelwise!(c => (d[c] - s[c]).max(0.0))),
+            Blend::Mode(BlendMode::Multiply) => {
+                each!(3, |_, _, s, d| channelwise!(c => flushed(d[c] * (s[c] + (1.0 - s[3])))))
             }
-        });
+            Blend::Mode(BlendMode::Erase) => each!(4, |_, block, s, d| {
+                let behind = tile.behind(simd, block, self.backdrop);
+                channelwise!(c => flushed(behind[c] * s[3] + d[c] * (1.0 - s[3])))
+            }),
+            Blend::Factors(factors) => {
+                each!(4, |slot, _, s, d| weighted(factors, s, load(simd, &shaded.coverage[slot]), d))
+            }
+        }
     }
 }
 

@@ -17,10 +17,11 @@ use fearless_simd::prelude::*;
 use rayon::prelude::*;
 
 pub use bins::Bins;
-pub use tile::TILE_HEIGHT;
+pub use tile::{TILE_HEIGHT, rows_of};
 
 use crate::draw::{DrawList, Items, Paint};
 use crate::math::simd::{Colors, vectorized};
+use bins::{Bin, Entry};
 use fragments::{Fragments, Shaded};
 use merger::Merger;
 use mixer::Mixer;
@@ -29,8 +30,8 @@ use tile::{TILE_WIDTH, Tile};
 
 /// A band of the picture, [`TILE_HEIGHT`] rows high, that finished pixels are written to.
 pub trait Band: Send {
-    /// Takes the 16 pixels from `x` in row `y`, premultiplied. Some may lie beyond the end of the row.
-    fn put<S: Simd>(&mut self, x: usize, y: usize, colors: Colors<S>);
+    /// Takes four premultiplied blocks that lie side by side from `x` and `y`. Some pixels may lie beyond the band.
+    fn put<S: Simd>(&mut self, x: usize, y: usize, blocks: [Colors<S>; 4]);
 }
 
 /// What everything is drawn over.
@@ -42,37 +43,59 @@ pub struct Backdrop<'a> {
 
 /// A tile, and the memory that its passes hand their results on in.
 #[derive(Default)]
-struct Canvas {
+struct Canvas<'a> {
     tile: Tile,
     fragments: Fragments,
     samples: Samples,
     shaded: Shaded,
     merger: Merger,
+    /// For each of the sprites or quads that are being drawn.
+    images: Vec<sprite::Image<'a>>,
+    quads: Vec<ribbon::Placed<'a>>,
 }
 
 /// Draws `list`, which `bins` were filled from.
 pub fn draw<B: Band>(list: &DrawList, bins: &Bins, backdrop: &Backdrop, bands: impl IndexedParallelIterator<Item = B>) {
-    let start = || (Box::<Canvas>::default(), Vec::new(), Vec::new(), Vec::new());
+    let start = || (Box::<Canvas>::default(), Vec::new());
     // Tasks of several bands each are worth their working memory.
-    bands.enumerate().with_min_len(2).for_each_init(start, |(canvas, tiles, sprites, quads), (row, mut band)| {
-        bins.bands[row].spread(bins.size[0], tiles);
-        for (column, entries) in tiles.iter().enumerate() {
+    bands.enumerate().with_min_len(2).for_each_init(start, |(canvas, tiles), (row, mut band)| {
+        bins.bands[row].spread(bins.size[0], row * TILE_HEIGHT, tiles);
+        for (column, bin) in tiles.iter().enumerate() {
             canvas.tile.move_to(column * TILE_WIDTH, row * TILE_HEIGHT);
-            if !entries.is_empty() {
-                vectorized!(simd => canvas.tile.clear(simd, backdrop));
+            let is_bare = bin.sprites.is_empty() && bin.quads.is_empty();
+            if !is_bare {
+                canvas.draw(list, bin, backdrop);
             }
-            for run in entries.chunk_by(|a, b| a.batch == b.batch) {
-                let batch = &list.batches[run[0].batch as usize];
-                let mixer = Mixer { blend: batch.blend, grade: batch.grade, backdrop };
-                match &batch.items {
-                    Items::Sprites(_) => sprite::draw(&bins.bands[row].sprites, run, batch, &mixer, canvas, sprites),
-                    Items::Strips(strips, style) => {
-                        let pen = ribbon::Pen { ribs: &list.ribs, batch, style, mixer: &mixer };
-                        pen.draw(&list.strips[strips.clone()], run, canvas, quads);
-                    }
-                }
-            }
-            vectorized!(simd => canvas.tile.write(simd, entries.is_empty().then_some(backdrop), bins.size, &mut band));
+            vectorized!(simd => canvas.tile.write(simd, is_bare.then_some(backdrop), bins.size, &mut band));
         }
     });
+}
+
+impl<'a> Canvas<'a> {
+    fn draw(&mut self, list: &'a DrawList, bin: &Bin, backdrop: &Backdrop) {
+        vectorized!(simd => self.tile.clear(simd, backdrop));
+        let (mut sprites, mut quads) = (&bin.sprites[..], &bin.quads[..]);
+        while let Some(index) = next_batch(sprites).into_iter().chain(next_batch(quads)).min() {
+            let batch = &list.batches[index as usize];
+            let mixer = Mixer { blend: batch.blend, grade: batch.grade, backdrop };
+            match &batch.items {
+                Items::Sprites => sprite::draw(take_batch(&mut sprites), batch, &mixer, self),
+                Items::Strips(strips, style) => {
+                    let pen = ribbon::Pen { ribs: &list.ribs, batch, style, mixer: &mixer };
+                    pen.draw(&list.strips[strips.clone()], take_batch(&mut quads), self);
+                }
+            }
+        }
+    }
+}
+
+fn next_batch<T>(entries: &[Entry<T>]) -> Option<u32> {
+    entries.first().map(|entry| entry.batch)
+}
+
+fn take_batch<'e, T>(entries: &mut &'e [Entry<T>]) -> &'e [Entry<T>] {
+    let (first, last) = (entries[0].batch, entries[entries.len() - 1].batch);
+    let count =
+        if first == last { entries.len() } else { entries.iter().take_while(|entry| entry.batch == first).count() };
+    entries.split_off(..count).unwrap_or_default()
 }

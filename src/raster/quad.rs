@@ -22,6 +22,13 @@ pub struct Quad {
     round_caps: bool,
     /// Its ribs cross, and the part that faces backwards shows.
     twisted: bool,
+    /// How far from straight the ribs between its own two advance.
+    curve: f32,
+    across: [Slope; 2],
+    center: [Slope; 2],
+    /// Along a rib: where the middle of the quad is, and how far from that its edges are.
+    middle: Slope,
+    half: Slope,
 }
 
 /// Pixels in a quad's own terms.
@@ -33,9 +40,23 @@ pub struct Place<S: Simd> {
     pub coverage: Lanes<S>,
 }
 
-#[inline(always)]
-pub fn between<S: Simd>(from: f32, to: f32, share: Lanes<S>) -> Lanes<S> {
-    share * (to - from) + from
+/// A value that changes steadily from one rib to the next.
+#[derive(Clone, Copy)]
+pub struct Slope {
+    start: f32,
+    change: f32,
+}
+
+impl Slope {
+    #[inline(always)]
+    pub fn new(from: f32, to: f32) -> Self {
+        Self { start: from, change: to - from }
+    }
+
+    #[inline(always)]
+    pub fn at<S: Simd>(&self, along: Lanes<S>) -> Lanes<S> {
+        along * self.change + self.start
+    }
 }
 
 /// How far `points` lie ahead of `rib`. Neighbouring quads work this out alike, so they leave no seam.
@@ -59,6 +80,11 @@ impl Quad {
             ends: [first == strip.ribs.start, first + 2 == strip.ribs.end],
             round_caps: style.round_caps,
             twisted,
+            curve: (to.across - from.across).perp_dot(to.center - from.center),
+            across: [0, 1].map(|axis| Slope::new(from.across[axis], to.across[axis])),
+            center: [0, 1].map(|axis| Slope::new(from.center[axis], to.center[axis])),
+            middle: Slope::new((from.edges[0] + from.edges[1]) * 0.5, (to.edges[0] + to.edges[1]) * 0.5),
+            half: Slope::new(from.width() * 0.5, to.width() * 0.5),
         }
     }
 
@@ -95,7 +121,7 @@ impl Quad {
     pub fn find_ribs<S: Simd>(&self, points: Vectors<S>, aliased: bool) -> (Lanes<S>, Lanes<S>) {
         let (Self { from, to, ends, .. }, simd) = (self, points.x.simd);
         let (mut ahead, mut beyond) = (ahead_of(from, points), ahead_of(to, points));
-        let mut curve = splat(simd, (to.across - from.across).perp_dot(to.center - from.center));
+        let mut curve = splat(simd, self.curve);
         let (past_tail, before_head, far) = (ahead.simd_ge(0.0), beyond.simd_lt(0.0), splat(simd, 1e6));
         let mut inside =
             (past_tail | mask32x16::splat(simd, ends[0])) & (before_head | mask32x16::splat(simd, ends[1]));
@@ -123,16 +149,13 @@ impl Quad {
     /// Where `points` lie on the ribs that [`Self::find_ribs`] found.
     #[inline(always)]
     pub fn place<S: Simd>(&self, points: Vectors<S>, along: Lanes<S>, depth: Lanes<S>, aliased: bool) -> Place<S> {
-        let (Self { from, to, .. }, simd) = (self, points.x.simd);
-        let rib =
-            Vectors { x: between(from.across.x, to.across.x, along), y: between(from.across.y, to.across.y, along) };
-        let centre =
-            Vectors { x: between(from.center.x, to.center.x, along), y: between(from.center.y, to.center.y, along) };
-        let (left, right) = (between(from.edges[0], to.edges[0], along), between(from.edges[1], to.edges[1], along));
+        let (Self { across, center, .. }, simd) = (self, points.x.simd);
+        let rib = Vectors { x: across[0].at(along), y: across[1].at(along) };
+        let centre = Vectors { x: center[0].at(along), y: center[1].at(along) };
         // Where a quad twists right over, its rib has no length and says nothing.
         let depth = rib.dot(rib).simd_gt(1e-4).select(depth, splat(simd, -1e6));
         let (half, offset) =
-            ((right - left) * 0.5, (points - centre).dot(rib) / rib.dot(rib).max(1e-4) - (left + right) * 0.5);
+            (self.half.at(along), (points - centre).dot(rib) / rib.dot(rib).max(1e-4) - self.middle.at(along));
         let (out, within_ends) = if self.round_caps && self.ends != [false; 2] {
             ((offset * offset + depth.min(0.0) * depth.min(0.0)).sqrt().copysign(offset), splat(simd, 1.0))
         } else {

@@ -7,9 +7,9 @@ use super::Canvas;
 use super::bins::Entry;
 use super::fragments::{CHUNK, Chunk, MOST_ITEMS, Shaded};
 use super::mixer::Mixer;
-use super::quad::{Quad, between};
+use super::quad::{Quad, Slope};
 use super::sampler::{PER_SAMPLE, Sampler, Samples};
-use super::tile::{Tile, pixels};
+use super::tile::pixels;
 use crate::draw::{Batch, Form, Overlap, Rib, Ribbon, Strip};
 use crate::math::Stretch;
 use crate::math::simd::{LANES, channelwise, load, saturate, vectorized};
@@ -18,6 +18,7 @@ use crate::math::vectors::Vectors;
 /// A quad in a tile, with the parts of its trail's look that it needs.
 pub struct Placed<'a> {
     quad: Quad,
+    life: Slope,
     gradient: Stretch<'a, 4>,
     fade: Option<Stretch<'a, 1>>,
     sampler: Option<Sampler<'a>>,
@@ -32,32 +33,29 @@ pub struct Pen<'a, 'm> {
 }
 
 impl<'a> Pen<'a, '_> {
-    /// `placed` is working space.
-    pub fn draw(&self, mut strips: &[Strip], mut entries: &[Entry], canvas: &mut Canvas, placed: &mut Vec<Placed<'a>>) {
+    pub fn draw(&self, mut strips: &[Strip], mut entries: &[Entry<u32>], canvas: &mut Canvas<'a>) {
+        let Canvas { tile, fragments, samples, shaded, merger, quads: placed, .. } = canvas;
         let mut alongs = [[0.0; LANES]; CHUNK];
         while let Some(first) = entries.first() {
             strips = &strips[strips.partition_point(|strip| strip.ribs.end <= first.item as usize)..];
-            let is_in_strip = |entry: &Entry| (entry.item as usize) < strips[0].ribs.end;
+            let is_in_strip = |entry: &Entry<u32>| (entry.item as usize) < strips[0].ribs.end;
             let count = entries.iter().take(MOST_ITEMS).take_while(|entry| is_in_strip(entry)).count();
-            let (now, Tile { origin, corner, .. }) = (entries.split_off(..count).unwrap_or_default(), &canvas.tile);
+            let now = entries.split_off(..count).unwrap_or_default();
             placed.clear();
-            placed.extend(
-                now.iter().map(|entry| {
-                    self.place(Quad::new(self.ribs, &strips[0], entry.item as usize, self.style, *origin))
-                }),
-            );
+            placed.extend(now.iter().map(|entry| {
+                self.place(Quad::new(self.ribs, &strips[0], entry.item as usize, self.style, tile.origin))
+            }));
             vectorized!(simd => for (item, (Placed { quad, .. }, entry)) in placed.iter().zip(now).enumerate() {
-                canvas.fragments.add(simd, item, quad, entry.bounds.span(*corner));
+                fragments.add(simd, item, quad, entry.bounds.span(tile.corner));
             });
 
-            let Canvas { tile, fragments, samples, shaded, merger } = canvas;
             for chunk in fragments.take() {
-                self.shade(chunk, placed, &mut alongs, samples, shaded);
+                vectorized!(simd => self.shade(simd, chunk, placed, &mut alongs, samples, shaded));
                 self.mixer.grade(chunk, shaded);
                 if strips[0].overlap == Overlap::Merge {
                     vectorized!(simd => for (slot, fragment) in chunk.iter() {
                         let Quad { from, to, .. } = &placed[fragment.item()].quad;
-                        alongs[slot] = between(from.turned, to.turned, load(simd, &alongs[slot])).to_array();
+                        alongs[slot] = Slope::new(from.turned, to.turned).at(load(simd, &alongs[slot])).to_array();
                     });
                     merger.add(chunk, shaded, &alongs, self.mixer, tile);
                 } else {
@@ -81,12 +79,20 @@ impl<'a> Pen<'a, '_> {
             None
         };
         let fade = self.style.fade.map(|(.., curve)| curve.between(to.life, from.life));
-        Placed { gradient: self.style.gradient.between(to.life, from.life), fade, sampler, quad }
+        Placed {
+            gradient: self.style.gradient.between(to.life, from.life),
+            fade,
+            sampler,
+            life: Slope::new(from.life, to.life),
+            quad,
+        }
     }
 
     /// Leaves in `alongs` how far along its quad each pixel lies.
-    fn shade(
+    #[inline(always)]
+    fn shade<S: Simd>(
         &self,
+        simd: S,
         chunk: Chunk,
         placed: &[Placed],
         alongs: &mut [[f32; LANES]; CHUNK],
@@ -97,35 +103,42 @@ impl<'a> Pen<'a, '_> {
         let [flat, sloped, curved] =
             if let Form::Profile(profile) = self.batch.forms[style.form] { profile } else { [PER_SAMPLE, 0.0, 0.0] };
         let (opacity, fading) = style.fade.map_or((1.0, 0.0), |(base, factor, _)| (base, factor));
-        vectorized!(simd => {
-            for (slot, fragment) in chunk.iter() {
-                let (along, depth) = placed[fragment.item()].quad.find_ribs(pixels(simd, fragment.block()), aliased);
-                (alongs[slot], shaded.coverage[slot]) = (along.to_array(), depth.to_array());
+        for (slot, fragment) in chunk.iter() {
+            let (along, depth) = placed[fragment.item()].quad.find_ribs(pixels(simd, fragment.block()), aliased);
+            (alongs[slot], shaded.coverage[slot]) = (along.to_array(), depth.to_array());
+        }
+        for (slot, fragment) in chunk.iter() {
+            let (Placed { quad, sampler, .. }, along) = (&placed[fragment.item()], load(simd, &alongs[slot]));
+            let place = quad.place(pixels(simd, fragment.block()), along, load(simd, &shaded.coverage[slot]), aliased);
+            let strength = saturate(place.across * sloped + place.mean_square * curved + flat) * place.coverage;
+            (shaded.sources[slot].0[3], shaded.coverage[slot]) = (strength.to_array(), place.coverage.to_array());
+            if let Some(sampler) = sampler {
+                let x = Slope::new(quad.from.along, quad.to.along).at(along);
+                // With its head on the left, a trail shows its image upright.
+                let places = Vectors { x: if style.tiled { x - x.floor() } else { x } * 2.0 - 1.0, y: -place.across };
+                samples.aim(slot, sampler, sampler.spots(places));
             }
-            for (slot, fragment) in chunk.iter() {
-                let (Placed { quad, sampler, .. }, along) = (&placed[fragment.item()], load(simd, &alongs[slot]));
-                let place = quad.place(pixels(simd, fragment.block()), along, load(simd, &shaded.coverage[slot]), aliased);
-                let strength = saturate(place.across * sloped + place.mean_square * curved + flat) * place.coverage;
-                (shaded.sources[slot].0[3], shaded.coverage[slot]) = (strength.to_array(), place.coverage.to_array());
-                if let Some(sampler) = sampler {
-                    let x = between(quad.from.along, quad.to.along, along);
-                    // With its head on the left, a trail shows its image upright.
-                    samples.aim(slot, sampler, Vectors { x: if style.tiled { x - x.floor() } else { x } * 2.0 - 1.0, y: -place.across });
-                }
+        }
+        for (slot, fragment) in chunk.iter() {
+            let Some(sampler) = &placed[fragment.item()].sampler else { break };
+            samples.weigh(simd, slot, sampler);
+            if sampler.is_white {
+                samples.fetch(slot, sampler);
             }
-            for (slot, fragment) in chunk.iter() {
-                let Placed { quad, gradient, fade, sampler } = &placed[fragment.item()];
-                let life = between(quad.from.life, quad.to.life, load(simd, &alongs[slot]));
-                let (mut color, mut strength) = (gradient.at(life), load(simd, &shaded.sources[slot].0[3]));
-                if let Some(fade) = fade {
-                    strength *= saturate(fade.at(life)[0] * fading + opacity);
-                }
-                if let Some(sampler) = sampler {
-                    let texels = samples.take(simd, slot, sampler);
-                    color = channelwise!(c => color[c] * texels[c]);
-                }
-                shaded.sources[slot].store(channelwise!(c => color[c] * strength * style.color[c]));
+        }
+        for (slot, fragment) in chunk.iter() {
+            let Placed { life, gradient, fade, sampler, .. } = &placed[fragment.item()];
+            let life = life.at(load(simd, &alongs[slot]));
+            let (mut color, mut strength) = (gradient.at(life), load(simd, &shaded.sources[slot].0[3]));
+            if let Some(fade) = fade {
+                strength *= saturate(fade.at(life)[0] * fading + opacity);
             }
-        });
+            if let Some(sampler) = sampler {
+                let texels = samples.take(simd, slot, sampler);
+                color = channelwise!(c => color[c] * texels[c]);
+            }
+            shaded.sources[slot].store(channelwise!(c => color[c] * strength));
+        }
+        (shaded.colors, shaded.is_white) = ([style.color; _], false);
     }
 }

@@ -1,13 +1,13 @@
-//! Bilinear samples of a texture, in two passes: aim, and take.
+//! Bilinear samples of a texture, in short passes: aim, weigh, fetch and take.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{i16x32, i32x16, u32x4, u32x16};
 use glam::Vec2;
 
 use super::fragments::CHUNK;
-use crate::draw::{Level, Texture, WINDOW};
-use crate::math::simd::{Colors, LANES, Lanes, channelwise, saturate};
-use crate::math::vectors::Vectors;
+use crate::draw::{Sprite, Texture, WINDOW};
+use crate::math::simd::{Colors, LANES, Lanes, channelwise, saturate, transposed};
+use crate::math::vectors::{Stored, Vectors};
 
 /// A texel is divided into `1 << BITS` parts each way. Two weights then fit in a lane, and one instruction mixes them.
 const BITS: u32 = 7;
@@ -17,7 +17,9 @@ pub const PER_SAMPLE: f32 = 1.0 / (255 * PARTS * PARTS) as f32;
 
 #[derive(Clone, Copy)]
 pub struct Sampler<'a> {
-    level: &'a Level,
+    /// Of the size of the texture that suits.
+    squares: &'a [u32],
+    pub is_white: bool,
     /// From −1..1 to parts of texels: a factor, a shift that also rounds, and the last texel.
     scale: Vec2,
     shift: Vec2,
@@ -37,72 +39,111 @@ impl<'a> Sampler<'a> {
         let (scale, last) = (level.size * (PARTS / 2) as f32, (level.size - 1.0) * PARTS as f32);
         // The nearest texel to a point on a border is the later one.
         let rounding = if sharpness.is_none() { 0.5 } else { f32::from(nearest) * 0.1 };
-        Self { level, scale, shift: last / 2.0 + rounding, last, width: level.size.x as i32, sharpness }
+        Self {
+            squares: &level.squares,
+            is_white: texture.white,
+            scale,
+            shift: last / 2.0 + rounding,
+            last,
+            width: level.size.x as i32,
+            sharpness,
+        }
     }
 
-    /// Coordinates on one axis, in parts of texels from the centre of the first.
+    /// `places` run from −1 to 1.
     #[inline(always)]
-    fn parts<S: Simd>(&self, coordinate: Lanes<S>, axis: usize) -> i32x16<S> {
-        let parts = (coordinate * self.scale[axis] + self.shift[axis]).max(0.0).min(self.last[axis]);
-        let Some(sharpness) = self.sharpness else { return parts.to_int() };
-        let texels = parts * (1.0 / PARTS as f32);
-        ((texels.floor() + saturate((texels - texels.floor() - 0.5) * sharpness[axis] + 0.5)) * PARTS as f32 + 0.5)
-            .to_int()
+    pub fn spots<S: Simd>(&self, places: Vectors<S>) -> Vectors<S> {
+        Vectors { x: places.x * self.scale.x + self.shift.x, y: places.y * self.scale.y + self.shift.y }
     }
+
+    /// What gives [`Self::spots`] straight from the pixels of `sprite`: a factor on x, one on y, and a shift.
+    #[inline(always)]
+    pub fn mapping(&self, sprite: &Sprite) -> [Vec2; 3] {
+        let Sprite { center, right, down, .. } = *sprite;
+        let shift = self.shift - Vec2::new(center.dot(right), center.dot(down)) * self.scale;
+        [Vec2::new(right.x, down.x) * self.scale, Vec2::new(right.y, down.y) * self.scale, shift]
+    }
+}
+
+#[inline(always)]
+fn sharpened<S: Simd>(parts: Lanes<S>, sharpness: f32) -> Lanes<S> {
+    let texels = parts * (1.0 / PARTS as f32);
+    (texels.floor() + saturate((texels - texels.floor() - 0.5) * sharpness + 0.5)) * PARTS as f32 + 0.5
+}
+
+/// Gives an expression a sampler's squares, and a mask for indices into them. Most pixels come from levels that fit
+/// a window, where the mask spares a check on each.
+macro_rules! windowed {
+    ($sampler:expr, ($squares:ident, $mask:ident) => $work:expr) => {
+        if let Ok($squares) = <&[u32; WINDOW]>::try_from($sampler.squares) {
+            let $mask = u32::from(u16::MAX);
+            $work
+        } else {
+            let ($squares, $mask) = ($sampler.squares, u32::MAX);
+            $work
+        }
+    };
 }
 
 /// The samples of a chunk of fragments.
 #[derive(Default)]
 #[repr(C, align(64))]
 pub struct Samples {
-    indices: [[i32; LANES]; CHUNK],
+    /// In parts of texels from the centre of the first.
+    spots: [Stored; CHUNK],
+    /// Into the squares, or once they are fetched the squares themselves.
+    indices: [[u32; LANES]; CHUNK],
     /// For the upper two texels and the lower two.
     weights: [[[i16; 2 * LANES]; 2]; CHUNK],
 }
 
 impl Samples {
-    /// `places` run from −1 to 1.
+    /// Returns whether any of `spots` lies beyond the centres of the outermost texels.
     #[inline(always)]
-    pub fn aim<S: Simd>(&mut self, slot: usize, sampler: &Sampler, places: Vectors<S>) {
-        let (x, y) = (sampler.parts(places.x, 0), sampler.parts(places.y, 1));
+    pub fn aim<S: Simd>(&mut self, slot: usize, sampler: &Sampler, spots: Vectors<S>) -> bool {
+        let (x, y) = (spots.x.max(0.0).min(sampler.last.x), spots.y.max(0.0).min(sampler.last.y));
+        self.spots[slot] = match sampler.sharpness {
+            None => Vectors { x, y },
+            Some(sharpness) => Vectors { x: sharpened(x, sharpness.x), y: sharpened(y, sharpness.y) },
+        }
+        .store();
+        !(x.simd_eq(spots.x) & y.simd_eq(spots.y)).all_true()
+    }
+
+    #[inline(always)]
+    pub fn weigh<S: Simd>(&mut self, simd: S, slot: usize, sampler: &Sampler) {
+        let spots = self.spots[slot].load(simd);
+        let (x, y): (i32x16<S>, i32x16<S>) = (spots.x.to_int(), spots.y.to_int());
         let (right, below) = (x & (PARTS - 1), y & (PARTS - 1));
         let across: i16x32<S> = ((right << 16) - right + PARTS).bitcast();
         let lower = across * ((below << 16) | below).bitcast::<i16x32<S>>();
         self.weights[slot] = [((across << BITS) - lower).to_array(), lower.to_array()];
-        self.indices[slot] =
-            (((y >> BITS) * sampler.width + (x >> BITS)) << sampler.level.channels.trailing_zeros()).to_array();
+        let texel = ((y >> BITS) * sampler.width + (x >> BITS)).bitcast::<u32x16<S>>();
+        self.indices[slot] = if sampler.is_white { texel } else { texel << 2 }.to_array();
+    }
+
+    /// Looks up the texels of a white texture. Those of any other are wide enough to be loaded as they are mixed.
+    #[inline(always)]
+    pub fn fetch(&mut self, slot: usize, sampler: &Sampler) {
+        windowed!(sampler, (squares, mask) => for index in &mut self.indices[slot] {
+            *index = squares[(*index & mask) as usize];
+        })
     }
 
     /// Premultiplied, in units of [`PER_SAMPLE`].
     #[inline(always)]
     pub fn take<S: Simd>(&self, simd: S, slot: usize, sampler: &Sampler) -> Colors<S> {
-        let Level { squares, channels, .. } = sampler.level;
-        // Most pixels come from levels that fit a window, where the type of the index spares a check on each.
-        match <&[u32; WINDOW]>::try_from(&squares[..]) {
-            Ok(window) => self.gather(simd, slot, window, *channels, u16::MAX.into()),
-            Err(_) => self.gather(simd, slot, squares, *channels, u32::MAX),
-        }
-    }
-
-    #[inline(always)]
-    fn gather<S: Simd>(&self, simd: S, slot: usize, squares: &[u32], channels: usize, mask: u32) -> Colors<S> {
         let ([upper, lower], indices) = (&self.weights[slot], &self.indices[slot]);
         let weights = [i16x32::load_array_ref(simd, upper), i16x32::load_array_ref(simd, lower)];
-        if channels == 1 {
-            let mut alphas = [0; LANES];
-            for (alpha, &index) in alphas.iter_mut().zip(indices) {
-                *alpha = squares[(index as u32 & mask) as usize];
-            }
-            return [weighed(u32x16::load_array(simd, alphas), weights); 4];
+        if sampler.is_white {
+            return [weighed(u32x16::load_array_ref(simd, indices), weights); 4];
         }
-        let quarters = channelwise!(quarter => {
-            let starts = channelwise!(texel => (indices[4 * quarter + texel] as u32 & mask) as usize);
-            let texels = channelwise!(texel => u32x4::from_slice(simd, &squares[starts[texel]..starts[texel] + 4]));
+        let channels = transposed(windowed!(sampler, (squares, mask) => channelwise!(column => {
+            let starts = channelwise!(row => (indices[4 * row + column] & mask) as usize);
+            let texels = channelwise!(row => u32x4::from_slice(simd, &squares[starts[row]..starts[row] + 4]));
             texels[0].combine(texels[1]).combine(texels[2].combine(texels[3]))
-        });
-        let (first, second) = (quarters[0].deinterleave(quarters[1]), quarters[2].deinterleave(quarters[3]));
-        let ((red, blue), (green, alpha)) = (first.0.deinterleave(second.0), first.1.deinterleave(second.1));
-        channelwise!(c => weighed([red, green, blue, alpha][c], weights))
+        })));
+        channelwise!(c => weighed(channels[c], weights))
     }
 }
 

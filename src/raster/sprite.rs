@@ -2,8 +2,8 @@
 
 use std::mem::discriminant;
 
-use fearless_simd::mask32x16;
 use fearless_simd::prelude::*;
+use fearless_simd::{i32x16, mask32x16};
 use glam::Vec2;
 
 use super::Canvas;
@@ -11,9 +11,9 @@ use super::bins::Entry;
 use super::fragments::{CHUNK, Chunk, MOST_ITEMS, Outline, Shaded};
 use super::mixer::Mixer;
 use super::sampler::{PER_SAMPLE, Sampler, Samples};
-use super::tile::{BLOCK_REACH, Tile, pixels};
+use super::tile::{BLOCK_REACH, pixels};
 use crate::draw::{Batch, Form, Sprite};
-use crate::math::simd::{Lanes, channelwise, load, saturate, splat, vectorized};
+use crate::math::simd::{Lanes, channelwise, saturate, set_bits, splat, vectorized};
 use crate::math::vectors::Vectors;
 
 /// A cutoff fades a texel out over this much alpha, so that its edge is not jagged.
@@ -30,58 +30,18 @@ pub fn covered<S: Simd>(depth: Lanes<S>, aliased: bool) -> Lanes<S> {
     }
 }
 
-/// A sprite in a tile. Its own coordinates run from −1 to 1.
-pub struct Placed<'a> {
-    center: Vec2,
-    /// How each of its coordinates changes with the canvas's.
-    right: Vec2,
-    down: Vec2,
-    half: Vec2,
-    /// For an image, per unit of a sample.
-    color: [f32; 4],
-    cutoff: f32,
-    hole: Vec2,
-    /// Nothing shows beyond this radius, and a block can reach `slack` nearer than its centre.
-    reach: f32,
-    slack: Vec2,
-    sampler: Option<Sampler<'a>>,
-    /// Within this, an image covers whole pixels, and nothing needs to be told so.
-    whole: Vec2,
+/// What a sprite in a tile needs to show a texture.
+#[derive(Clone, Copy)]
+pub struct Image<'a> {
+    /// Its colour is per unit of a sample.
+    sprite: Sprite,
+    sampler: Sampler<'a>,
+    mapping: [Vec2; 3],
+    /// Even where it covers whole pixels.
+    needs_coverage: bool,
 }
 
-impl<'a> Placed<'a> {
-    #[inline(always)]
-    fn new(sprite: &Sprite, batch: &'a Batch, origin: Vec2) -> Self {
-        let (half, per_pixel) = (sprite.half.abs(), sprite.half.recip());
-        let (reach, fringe, hole, sampler) = match &batch.forms[sprite.form as usize] {
-            Form::Glow | Form::Profile(_) => (1.0, 0.0, Vec2::ZERO, None),
-            Form::Disc { hole } => (1.0, 0.5, Vec2::splat(*hole), None),
-            Form::Box { hole } => (CORNER, 0.5, *hole, None),
-            Form::Image(texture) => {
-                let (sampler, reach) = (
-                    Sampler::new(texture, half * 2.0, batch.aliased),
-                    if batch.paints_clear_texels() { CORNER } else { texture.reach },
-                );
-                // A smaller copy of the texture spreads further.
-                let is_shrunk = (half * 2.0).cmplt(texture.bitmap.size()).any();
-                (reach, if is_shrunk { 2.0 } else { 0.5 }, Vec2::ZERO, Some(sampler))
-            }
-        };
-        Self {
-            center: sprite.center - origin,
-            right: sprite.axis * per_pixel.x,
-            down: sprite.axis.perp() * per_pixel.y,
-            slack: per_pixel.abs() * (BLOCK_REACH * sprite.axis.abs().element_sum() + fringe),
-            color: if sampler.is_some() { sprite.color.map(|channel| channel * PER_SAMPLE) } else { sprite.color },
-            cutoff: sprite.cutoff,
-            whole: if batch.uses_coverage() || sprite.cutoff > 0.0 { Vec2::ZERO } else { 1.0 - per_pixel.abs() / 2.0 },
-            half,
-            hole,
-            reach,
-            sampler,
-        }
-    }
-
+impl Sprite {
     #[inline(always)]
     fn locate<S: Simd>(&self, points: Vectors<S>) -> Vectors<S> {
         let (offsets, simd) = (points - self.center, points.x.simd);
@@ -96,13 +56,13 @@ impl<'a> Placed<'a> {
     }
 
     #[inline(always)]
-    fn frame<S: Simd>(&self, place: Vectors<S>, aliased: bool) -> Lanes<S> {
+    fn frame<S: Simd>(&self, place: Vectors<S>, hole: Vec2, aliased: bool) -> Lanes<S> {
         let whole = self.rectangle(place, Vec2::ONE, aliased);
-        if self.hole.min_element() > 0.0 { whole - self.rectangle(place, self.hole, aliased) } else { whole }
+        if hole.min_element() > 0.0 { whole - self.rectangle(place, hole, aliased) } else { whole }
     }
 
     #[inline(always)]
-    fn disc<S: Simd>(&self, place: Vectors<S>, aliased: bool) -> Lanes<S> {
+    fn disc<S: Simd>(&self, place: Vectors<S>, hole: f32, aliased: bool) -> Lanes<S> {
         let (half, squared) = (self.half, place.dot(place));
         // Pixels for each unit of radius, in this direction.
         let pixels = if half.x == half.y {
@@ -114,11 +74,11 @@ impl<'a> Placed<'a> {
         // A ramp a pixel wide adds π/12 to the area, which this much less radius takes back.
         let (inset, out) = (if aliased { 0.0 } else { 1.0 / (24.0 * half.min_element()) }, squared.sqrt());
         let whole = covered((1.0 - out) * pixels - inset, aliased);
-        if self.hole.x == 0.0 {
+        if hole == 0.0 {
             return whole;
         }
-        let pinhole = if aliased { 1.0 } else { (2.0 * self.hole.x * half.min_element()).min(1.0) };
-        whole - covered((self.hole.x - out) * pixels - inset, aliased) * pinhole
+        let pinhole = if aliased { 1.0 } else { (2.0 * hole * half.min_element()).min(1.0) };
+        whole - covered((hole - out) * pixels - inset, aliased) * pinhole
     }
 
     /// What the cutoff leaves of `coverage`, where the texture has this `alpha`.
@@ -132,92 +92,136 @@ impl<'a> Placed<'a> {
     }
 }
 
-impl Outline for Placed<'_> {
+/// A sprite as one of its batch.
+struct Member<'a>(&'a Sprite, &'a Batch<'a>);
+
+impl Outline for Member<'_> {
     #[inline(always)]
     fn touches<S: Simd>(&self, centres: Vectors<S>) -> mask32x16<S> {
-        let centres = self.locate(centres);
-        let nearest =
-            Vectors { x: (centres.x.abs() - self.slack.x).max(0.0), y: (centres.y.abs() - self.slack.y).max(0.0) };
-        nearest.x.max(nearest.y).simd_lt(1.0) & nearest.dot(nearest).simd_lt(self.reach * self.reach)
+        let Self(sprite @ Sprite { right, down, half, .. }, batch) = self;
+        // Nothing shows beyond the radius `reach` and a `fringe` of pixels.
+        let (reach, fringe) = match &batch.forms[sprite.form as usize] {
+            Form::Glow | Form::Profile(_) => (1.0, 0.0),
+            Form::Disc { .. } => (1.0, 0.5),
+            Form::Box { .. } => (CORNER, 0.5),
+            Form::Image(texture) => {
+                // A smaller copy of the texture spreads further.
+                let is_shrunk = (half * 2.0).cmplt(texture.bitmap.size()).any();
+                (if batch.paints_clear_texels() { CORNER } else { texture.reach }, if is_shrunk { 2.0 } else { 0.5 })
+            }
+        };
+        let slack = Vec2::new(right.abs().element_sum(), down.abs().element_sum()) * (BLOCK_REACH + fringe);
+        let centres = sprite.locate(centres).abs() - slack;
+        let nearest = Vectors { x: centres.x.max(0.0), y: centres.y.max(0.0) };
+        nearest.x.max(nearest.y).simd_lt(1.0) & nearest.dot(nearest).simd_lt(reach * reach)
     }
 }
 
-/// Draws the `entries` of one batch. `placed` is working space.
-pub fn draw<'a>(
-    sprites: &[Sprite],
-    entries: &[Entry],
-    batch: &'a Batch,
-    mixer: &Mixer,
-    canvas: &mut Canvas,
-    placed: &mut Vec<Placed<'a>>,
-) {
-    let form_of = |entry: &Entry| &batch.forms[sprites[entry.item as usize].form as usize];
-    let is_uniform = batch.forms.iter().all(|form| discriminant(form) == discriminant(&batch.forms[0]));
-    let are_alike = |a: &Entry, b: &Entry| is_uniform || discriminant(form_of(a)) == discriminant(form_of(b));
+/// Draws the `entries` of one batch.
+pub fn draw<'a>(entries: &[Entry<Sprite>], batch: &'a Batch, mixer: &Mixer, canvas: &mut Canvas<'a>) {
+    let Canvas { tile, fragments, samples, shaded, images, .. } = canvas;
+    let form_of = |entry: &Entry<Sprite>| &batch.forms[entry.item.form as usize];
+    let kind = |form: &Form| (discriminant(form), matches!(form, Form::Image(texture) if texture.white));
+    let is_uniform = batch.forms.len() == 1;
+    let are_alike = |a: &_, b: &_| is_uniform || kind(form_of(a)) == kind(form_of(b));
     for entries in entries.chunks(MOST_ITEMS).flat_map(|entries| entries.chunk_by(are_alike)) {
-        let (form, Tile { origin, corner, .. }) = (form_of(&entries[0]), &canvas.tile);
-        placed.clear();
-        placed.extend(entries.iter().map(|entry| Placed::new(&sprites[entry.item as usize], batch, *origin)));
-        vectorized!(simd => for (item, (sprite, entry)) in placed.iter().zip(entries).enumerate() {
-            canvas.fragments.add(simd, item, sprite, entry.bounds.span(*corner));
+        images.clear();
+        images.extend(entries.iter().map_while(|entry| {
+            let Form::Image(texture) = form_of(entry) else { return None };
+            let sampler = Sampler::new(texture, entry.item.half * 2.0, batch.aliased);
+            let sprite = Sprite { color: entry.item.color.map(|channel| channel * PER_SAMPLE), ..entry.item };
+            let needs_coverage = batch.uses_coverage() || sprite.cutoff > 0.0;
+            Some(Image { sprite, mapping: sampler.mapping(&sprite), sampler, needs_coverage })
+        }));
+        vectorized!(simd => for (item, entry) in entries.iter().enumerate() {
+            fragments.add(simd, item, &Member(&entry.item, batch), entry.bounds.span(tile.corner));
         });
-        for chunk in canvas.fragments.take() {
-            match form {
-                Form::Image(_) => shade_images(chunk, placed, batch.aliased, &mut canvas.samples, &mut canvas.shaded),
-                _ => shade_formulas(chunk, placed, form, batch.aliased, &mut canvas.shaded),
+        for chunk in fragments.take() {
+            match chunk.sole_item() {
+                _ if images.is_empty() => vectorized!(simd => shade_formulas(simd, chunk, entries, batch, shaded)),
+                // All that depends on the image alone then leaves the loops.
+                Some(item) => vectorized!(simd => {
+                    let image = images[item];
+                    shade_images(simd, chunk, |_| &image, batch.aliased, samples, shaded);
+                }),
+                None => {
+                    vectorized!(simd => shade_images(simd, chunk, |item| &images[item], batch.aliased, samples, shaded))
+                }
             }
-            mixer.grade(chunk, &mut canvas.shaded);
-            mixer.blend(chunk, &canvas.shaded, &mut canvas.tile);
+            mixer.grade(chunk, shaded);
+            mixer.blend(chunk, shaded, tile);
         }
     }
 }
 
-fn shade_formulas(chunk: Chunk, placed: &[Placed], form: &Form, aliased: bool, shaded: &mut Shaded) {
-    vectorized!(simd => {
-        // Shades white with an alpha and a coverage, with the choice of formula outside the loop.
-        macro_rules! each {
-            (|$sprite:ident, $place:ident| $formula:expr) => {
-                for (slot, fragment) in chunk.iter() {
-                    let $sprite = &placed[fragment.item()];
-                    let $place = $sprite.locate(pixels(simd, fragment.block()));
-                    let (alpha, coverage) = $formula;
-                    shaded.set(slot, channelwise!(c => alpha * coverage * $sprite.color[c]), coverage);
-                }
-            };
+#[inline(always)]
+fn shade_formulas<S: Simd>(simd: S, chunk: Chunk, entries: &[Entry<Sprite>], batch: &Batch, shaded: &mut Shaded) {
+    let (aliased, form_of) = (batch.aliased, |sprite: &Sprite| &batch.forms[sprite.form as usize]);
+    shaded.is_white = true;
+    // Shades with an alpha and a coverage, with the choice of formula outside the loop.
+    macro_rules! each {
+        (|$sprite:ident, $place:ident| $formula:expr) => {
+            for (slot, fragment) in chunk.iter() {
+                let $sprite = &entries[fragment.item()].item;
+                let $place = $sprite.locate(pixels(simd, fragment.block()));
+                let (alpha, coverage): (Lanes<_>, Lanes<_>) = $formula;
+                (shaded.sources[slot].0[3], shaded.coverage[slot]) =
+                    ((alpha * coverage).to_array(), coverage.to_array());
+                shaded.colors[slot] = $sprite.color;
+            }
+        };
+    }
+    match form_of(&entries[0].item) {
+        Form::Disc { .. } => {
+            each!(|sprite, place| (splat(simd, 1.0), sprite.disc(place, form_of(sprite).hole().x, aliased)))
         }
-        match form {
-            Form::Disc { .. } => each!(|sprite, place| (splat(simd, 1.0), sprite.disc(place, aliased))),
-            Form::Box { .. } => each!(|sprite, place| (splat(simd, 1.0), sprite.frame(place, aliased))),
-            _ => each!(|sprite, place| {
-                let falloff = 1.0 - place.dot(place);
-                (falloff * falloff, sprite.cut(covered(falloff, true), falloff * falloff, aliased))
-            }),
+        Form::Box { .. } => {
+            each!(|sprite, place| (splat(simd, 1.0), sprite.frame(place, form_of(sprite).hole(), aliased)))
         }
-    });
+        _ => each!(|sprite, place| {
+            let falloff = 1.0 - place.dot(place);
+            (falloff * falloff, sprite.cut(covered(falloff, true), falloff * falloff, aliased))
+        }),
+    }
 }
 
-fn shade_images(chunk: Chunk, placed: &[Placed], aliased: bool, samples: &mut Samples, shaded: &mut Shaded) {
-    let mut is_partial = [false; CHUNK];
-    vectorized!(simd => {
-        for (slot, fragment) in chunk.iter() {
-            let sprite @ Placed { sampler: Some(sampler), .. } = &placed[fragment.item()] else { continue };
-            let place = sprite.locate(pixels(simd, fragment.block()));
-            samples.aim(slot, sampler, place);
-            is_partial[slot] = (place.x.abs().simd_ge(sprite.whole.x) | place.y.abs().simd_ge(sprite.whole.y)).any_true();
-            if is_partial[slot] {
-                shaded.coverage[slot] = sprite.rectangle(place, Vec2::ONE, aliased).to_array();
-            }
-        }
-        for (slot, fragment) in chunk.iter() {
-            let sprite @ Placed { sampler: Some(sampler), .. } = &placed[fragment.item()] else { continue };
-            let texels = samples.take(simd, slot, sampler);
-            let source = channelwise!(c => texels[c] * sprite.color[c]);
-            if is_partial[slot] {
-                let coverage = sprite.cut(load(simd, &shaded.coverage[slot]), texels[3] * PER_SAMPLE, aliased);
-                shaded.set(slot, channelwise!(c => source[c] * coverage), coverage);
-            } else {
-                shaded.sources[slot].store(source);
-            }
-        }
-    });
+#[inline(always)]
+fn shade_images<'a, S: Simd>(
+    simd: S,
+    chunk: Chunk,
+    image_of: impl Fn(usize) -> &'a Image<'a>,
+    aliased: bool,
+    samples: &mut Samples,
+    shaded: &mut Shaded,
+) {
+    let is_white = image_of(0).sampler.is_white;
+    let mut is_partial = [0; CHUNK];
+    for (slot, fragment) in chunk.iter() {
+        let Image { sprite, sampler, needs_coverage, mapping: [per_x, per_y, shift] } = image_of(fragment.item());
+        let Vectors { x, y } = pixels(simd, fragment.block());
+        let spots = Vectors { x: x * per_x.x + shift.x + y * per_y.x, y: x * per_x.y + shift.y + y * per_y.y };
+
+        is_partial[slot] = i32::from(samples.aim(slot, sampler, spots) | needs_coverage);
+        shaded.colors[slot] = sprite.color;
+    }
+    for (slot, fragment) in chunk.iter() {
+        samples.weigh(simd, slot, &image_of(fragment.item()).sampler);
+    }
+    for (slot, fragment) in chunk.iter().filter(|_| is_white) {
+        samples.fetch(slot, &image_of(fragment.item()).sampler);
+    }
+    for (slot, fragment) in chunk.iter() {
+        let texels = samples.take(simd, slot, &image_of(fragment.item()).sampler);
+        if is_white { shaded.sources[slot].0[3] = texels[3].to_array() } else { shaded.sources[slot].store(texels) }
+    }
+    // Most fragments lie wholly inside their image, and need no coverage.
+    for slot in set_bits(i32x16::load_array(simd, is_partial).simd_gt(0).to_bitmask()) {
+        let (fragment, texels) = (chunk.get(slot), shaded.sources[slot].load(simd));
+        let sprite = &image_of(fragment.item()).sprite;
+        let whole = sprite.rectangle(sprite.locate(pixels(simd, fragment.block())), Vec2::ONE, aliased);
+        let coverage = sprite.cut(whole, texels[3] * PER_SAMPLE, aliased);
+        let texels = if is_white { [texels[3]; 4] } else { texels };
+        shaded.set(slot, channelwise!(c => texels[c] * coverage), coverage);
+    }
+    shaded.is_white = is_white;
 }

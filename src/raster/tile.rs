@@ -2,12 +2,11 @@
 //!
 //! Square blocks waste fewer lanes on small sprites and thin trails than rows would.
 
-use fearless_simd::f32x4;
 use fearless_simd::prelude::*;
 use glam::Vec2;
 
 use super::{Backdrop, Band};
-use crate::math::simd::{Colors, LANES, Lanes, channelwise, lanewise, load, splat};
+use crate::math::simd::{Colors, LANES, Lanes, channelwise, load};
 use crate::math::vectors::{Stored, Vectors};
 
 pub const TILE_WIDTH: usize = 64;
@@ -104,26 +103,25 @@ impl Tile {
     pub fn write<S: Simd>(&self, simd: S, bare: Option<&Backdrop>, [width, height]: [usize; 2], band: &mut impl Band) {
         let [left, top] = self.corner.map(usize::from);
         let (width, height) = ((width - left).min(TILE_WIDTH), (height - top).min(TILE_HEIGHT));
-        for y in 0..height {
+        for y in (0..height).step_by(BLOCK_SIDE) {
             for x in (0..width).step_by(LANES) {
-                let blocks = &self.blocks[y / BLOCK_SIDE * COLUMNS + x / BLOCK_SIDE..][..4];
-                let colors = if let Some(backdrop) = bare {
-                    let pixels = Vectors { x: lanewise!(simd, lane => lane as f32), y: splat(simd, 0.0) };
-                    backdrop
-                        .at(pixels
-                            + Vectors::splat(simd, self.origin + Vec2::new(x as u8 as f32, y as u8 as f32) + 0.5))
-                } else {
-                    channelwise!(c => row_of(simd, blocks, c, y % BLOCK_SIDE))
+                let first = (y * COLUMNS + x) / BLOCK_SIDE;
+                let blocks = match bare {
+                    Some(backdrop) => channelwise!(nth => self.behind(simd, first + nth, backdrop)),
+                    None => channelwise!(nth => self.blocks[first + nth].load(simd)),
                 };
-                band.put(left + x, y, colors);
+                band.put(left + x, y, blocks);
             }
         }
     }
 }
 
-/// One row of sixteen pixels from four blocks that lie side by side.
+/// Four blocks that lie side by side, as four rows of sixteen pixels.
 #[inline(always)]
-fn row_of<S: Simd>(simd: S, blocks: &[Block], channel: usize, row: usize) -> Lanes<S> {
-    let quarters = channelwise!(block => f32x4::from_slice(simd, &blocks[block].0[channel][4 * row..][..4]));
-    quarters[0].combine(quarters[1]).combine(quarters[2].combine(quarters[3]))
+pub fn rows_of<S: Simd>(blocks: [Lanes<S>; 4]) -> [Lanes<S>; 4] {
+    let quarters = channelwise!(block => {
+        let (upper, lower) = blocks[block].split();
+        [upper.split().0, upper.split().1, lower.split().0, lower.split().1]
+    });
+    channelwise!(row => quarters[0][row].combine(quarters[1][row]).combine(quarters[2][row].combine(quarters[3][row])))
 }

@@ -97,6 +97,15 @@ impl Placement {
         })
     }
 
+    /// The position of [`Self::at`], which is quicker to find.
+    #[inline]
+    pub fn position(&self, clock: Time) -> Vec2 {
+        match &self.chain[..] {
+            [only] => only.transform.position(clock.phase(self.period)),
+            _ => self.at(clock).position,
+        }
+    }
+
     /// Whether the layer sits exactly on its host.
     pub fn is_identity(&self) -> bool {
         self.still == Some(Pose::IDENTITY)

@@ -34,7 +34,7 @@ pub use schedule::{Birth, Schedule, Turn};
 pub use skin::{Form, Skin};
 pub use solid::{Contact, Mask, Solid};
 pub use text::pixel_text;
-pub use texture::{Level, Texture, WINDOW};
+pub use texture::{Texture, WINDOW};
 pub use trail::Trail;
 pub use varying::Varying;
 

@@ -92,6 +92,10 @@ impl Transform {
         Pose::new(self.motion.at(seconds), self.angle.at(seconds) as f32, self.scale.at(seconds).0)
     }
 
+    pub fn position(&self, time: Time) -> Vec2 {
+        self.motion.at(time.seconds())
+    }
+
     pub fn is_still(&self) -> bool {
         matches!(&self.motion, Motion::Keys(keys) if keys.is_constant())
             && self.angle.is_constant()

@@ -31,6 +31,18 @@ pub enum Form {
     Image(Arc<Texture>),
 }
 
+impl Form {
+    /// The size of what is left out of its middle, as a share of its own.
+    #[inline(always)]
+    pub fn hole(&self) -> Vec2 {
+        match *self {
+            Self::Disc { hole } => Vec2::splat(hole),
+            Self::Box { hole } => hole,
+            _ => Vec2::ZERO,
+        }
+    }
+}
+
 /// What a texture is wanted for.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Use {

@@ -31,11 +31,9 @@ pub struct Texture {
 /// One size of a texture, laid out so that one load fetches all that a bilinear sample needs.
 pub struct Level {
     pub size: Vec2,
-    /// For each texel, a number for each channel: its value, and its neighbours' below, right and diagonal, a byte
-    /// apiece. Padded to a [`WINDOW`], unless that would waste too much.
+    /// For each texel, a number for each channel, or for alpha alone if the texture is white: its value, and its
+    /// neighbours' below, right and diagonal, a byte apiece. Padded to a [`WINDOW`], unless that would waste much.
     pub squares: Vec<u32>,
-    /// 1, for alpha alone, if the texture is white, and otherwise 4.
-    pub channels: usize,
 }
 
 impl Texture {
@@ -110,6 +108,6 @@ impl Level {
                 }
             }
         }
-        Self { size: bitmap.size(), squares, channels }
+        Self { size: bitmap.size(), squares }
     }
 }

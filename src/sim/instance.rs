@@ -105,6 +105,7 @@ impl<'a> Instance<'a> {
     pub fn position(&self, time: Time) -> Vec2 {
         match self.anchor {
             Anchor::Particle(host) if self.layer.placement.is_identity() => host.motion(time).0,
+            Anchor::Canvas => self.layer.placement.position(time - self.start),
             _ => self.pose(time).position,
         }
     }

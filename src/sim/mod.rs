@@ -148,7 +148,10 @@ impl<'s> Sim<'s> {
             let oldest = self.wanted.min(now) - self.memory.remembered[layer];
             let oldest_step = self.scene.steps.index(oldest);
             let Population { packs, events, .. } = &mut self.layers[layer];
-            packs.retain(|pack| pack.last_death >= oldest);
+            // Closing the gaps moves every pack, so it waits until there are enough.
+            if 8 * packs.iter().filter(|pack| pack.last_death < oldest).count() > packs.len() {
+                packs.retain(|pack| pack.last_death >= oldest);
+            }
             packs.iter_mut().filter_map(|pack| pack.flight.as_mut()).for_each(|flight| flight.forget(oldest_step));
             let active = self.scene.layers[layer].placement.delay + self.scene.emitter(layer).schedule.end();
             events.retain(|event| event.time + active >= now);
