@@ -101,6 +101,21 @@ fn pixels_that_do_not_change_do_not_flicker() {
 }
 
 #[test]
+fn a_slow_glow_is_rewritten_only_now_and_then_and_leaves_no_ghost() {
+    let glow =
+        "type = 'sprite', texture = 'glow', size = 150, tint = '#fa6', opacity = { keys = [[0, 0.2], [1.9, 0]] }";
+    let pairs = round_trip(&preset(&format!("size = [128, 64], {SKY}"), &[glow]), &Export::default());
+    let rewritten = |two: &[(Frame, RgbaImage)]| (32..64).any(|x| two[0].1[(x, 32)] != two[1].1[(x, 32)]);
+    // The middle fades by 51 levels, and may lag by 3.
+    assert!((10..=17).contains(&pairs.windows(2).filter(|two| rewritten(two)).count()));
+    assert!(pairs.iter().all(|(frame, image)| most_apart(frame.bytes(), image.as_raw()) <= 12));
+
+    let other = glow.replace("'#fa6'", "'#4af', position = [20, 9], blend = 'add'");
+    let pairs = round_trip(&preset("size = [128, 64]", &[glow, &other]), &Export::default());
+    assert!(pairs[99].1.pixels().all(|pixel| pixel.0 == BLACK));
+}
+
+#[test]
 fn at_full_quality_a_gradient_has_no_bands() {
     let wheel = "type = 'shape', circle = 60, position = [64, 0], fill = { conic = [0, 0], stops = ['red', 'lime', 'blue', 'red'] }";
     let canvas =

@@ -5,10 +5,11 @@
 use gif::DisposalMethod;
 
 use super::lzw::{self, Cell, Loss, Stretch};
-use super::palette::{Palette, Rgb, Survey};
+use super::palette::{Match, Palette, Rgb, Survey};
 use crate::Frame;
 use crate::effect::{Rect, common_length};
 use crate::math::bayer;
+use crate::math::simd::vectorized;
 
 /// A squared distance from the shared palette beyond which a pixel would gain from a colour of its own.
 const MISFIT: u16 = 100;
@@ -19,12 +20,16 @@ const MISFIT_ERROR_PER_PIXEL: u64 = 30;
 /// A frame's own palette has room for at least this many new colours.
 const LEAST_OWN_COLORS: usize = 16;
 /// Leaving fewer unchanged pixels in a row transparent breaks up more strings than it saves.
-const LEAST_KEPT_RUN: usize = 32;
+pub const LEAST_KEPT_RUN: usize = 32;
+/// In place of a dither threshold: the pixel differs from both neighbouring frames', so it may take any colour.
+const FREE: u8 = u8::MAX;
 
 pub struct Coder {
     shared: Palette,
     opaque: bool,
     loss: Loss,
+    /// For eight rows of the picture: the share from which each pixel takes its second colour.
+    thresholds: [Vec<u8>; 8],
 }
 
 /// A frame's rectangle, matched to a palette.
@@ -57,9 +62,24 @@ fn table(colors: &[Rgb]) -> Vec<u8> {
     colors.iter().chain(clear_index(colors).map(|_| &colors[0])).flatten().copied().collect()
 }
 
+fn free_what_changes(thresholds: &mut [u8], row: &[[u8; 4]], old: &[[u8; 4]], next: &[[u8; 4]]) {
+    vectorized!(_ => for (((threshold, pixel), old), next) in thresholds.iter_mut().zip(row).zip(old).zip(next) {
+        *threshold |= u8::from((pixel != old) & (pixel != next)) * FREE;
+    });
+}
+
+#[inline(always)]
+fn cell(palette: &Palette, color: Rgb, threshold: u8) -> Cell {
+    let Match { share, nearest, partner, error, .. } = palette.find(color);
+    let is_free = (threshold == FREE) & !(palette.is_exact & (error == 0));
+    Cell { color, index: if share > threshold { partner } else { nearest }, is_free, error }
+}
+
 impl Coder {
-    pub fn new(shared: Palette, opaque: bool, quality: u8) -> Self {
-        Self { shared, opaque, loss: Loss::at_quality(quality) }
+    pub fn new(shared: Palette, width: u32, opaque: bool, quality: u8) -> Self {
+        let loss = Loss::at_quality(quality);
+        let row = |y| (0..width as usize).map(|x| loss.dither_threshold(bayer(x, y))).collect();
+        Self { shared, opaque, loss, thresholds: std::array::from_fn(row) }
     }
 
     pub fn shared_table(&self) -> Vec<u8> {
@@ -89,21 +109,25 @@ impl Coder {
         }
     }
 
-    /// Sorts the pixels into those that are left transparent and those that need a cell, which has no index yet.
+    /// Sorts the pixels into those that are left transparent and those that need a cell.
     fn select(&self, palette: &Palette, Neighbours { before, frame, after, rect }: Neighbours) -> Matched {
         let (mut matched, can_skip) = (Matched::default(), clear_index(&palette.colors).is_some());
         let (blank, columns) = (vec![[0; 4]; rect.width as usize], rect.x as usize..(rect.x + rect.width) as usize);
+        let mut thresholds = vec![0; rect.width as usize];
         // An earlier frame may have given a misfit a colour of its own.
-        let is_misfit = |run: &[[u8; 4]]| palette.error_for([run[0][0], run[0][1], run[0][2]]) > misfit_beyond(palette);
+        let is_misfit =
+            |run: &[[u8; 4]]| palette.find([run[0][0], run[0][1], run[0][2]]).error > misfit_beyond(palette);
+        matched.cells.reserve(rect.width as usize * rect.height as usize);
         for y in rect.y..rect.y + rect.height {
             let [row, old, next] = [Some(frame), before, after]
                 .map(|frame| frame.map_or(&blank[..], |frame| &frame.row(y)[columns.clone()]));
+            thresholds.copy_from_slice(&self.thresholds[y as usize % 8][columns.clone()]);
+            if !self.loss.is_none() {
+                free_what_changes(&mut thresholds, row, old, next);
+            }
             // What shows through a transparent index, and how many such pixels in a row are worth one.
             let (beneath, least) = if self.opaque { (old, LEAST_KEPT_RUN) } else { (&blank[..], 1) };
-            let (mut x, thresholds) = (
-                0,
-                std::array::from_fn::<_, 8, _>(|x| self.loss.dither_threshold(bayer(columns.start + x, y as usize))),
-            );
+            let mut x = 0;
             while x < row.len() {
                 let same = if can_skip { common_length(&row[x..], &beneath[x..]) } else { 0 };
                 if same >= least || row[x..x + same].chunk_by(PartialEq::eq).any(is_misfit) {
@@ -111,25 +135,13 @@ impl Coder {
                     x += same;
                     continue;
                 }
-                let changed = row[x + same..]
-                    .iter()
-                    .zip(&beneath[x + same..])
-                    .take_while(|(new, old)| new != old || !can_skip)
-                    .count();
+                let rest = row[x + same..].iter().zip(&beneath[x + same..]);
+                let run = x..x + same + rest.take_while(|(new, old)| new != old || !can_skip).count();
                 if x == 0 {
                     matched.stretches.push(Stretch { clear: 0, cells: 0 });
                 }
-                let run = x..x + same + changed;
-                let pixels = row[run.clone()].iter().zip(&old[run.clone()]).zip(&next[run.clone()]).zip(run.clone());
-                matched.cells.extend(pixels.map(|(((pixel @ &[r, g, b, _], old), next), x)| {
-                    let is_free = !self.loss.is_none() & (pixel != old) & (pixel != next);
-                    Cell {
-                        color: [r, g, b],
-                        index: thresholds[x % 8] | (u8::from(is_free) * u8::MAX),
-                        is_free,
-                        error: 0,
-                    }
-                }));
+                let pixels = row[run.clone()].iter().zip(&thresholds[run.clone()]);
+                matched.cells.extend(pixels.map(|(&[r, g, b, _], &threshold)| cell(palette, [r, g, b], threshold)));
                 matched.stretches.last_mut().expect("each row starts one").cells += run.len() as u32;
                 x = run.end;
             }
@@ -139,15 +151,6 @@ impl Coder {
 
     fn match_to(&self, palette: &Palette, frames: Neighbours) -> Matched {
         let mut matched = self.select(palette, frames);
-        palette.find_all(
-            &mut matched.cells,
-            |cell| cell.color,
-            |cell, found| {
-                // Until now the index held the share from which the partner is taken.
-                cell.index = if found.share > cell.index { found.partner } else { found.nearest };
-                (cell.error, cell.is_free) = (found.error, cell.is_free & !(palette.is_exact & (found.error == 0)));
-            },
-        );
         let misfit_errors =
             matched.cells.iter().map(|cell| if cell.error > misfit_beyond(palette) { cell.error } else { 0 });
         let (total, worst) =
@@ -177,18 +180,16 @@ impl Coder {
         spare.truncate(spare.iter().filter(|&&index| uses[index] == 0).count().max(LEAST_OWN_COLORS));
 
         spare.iter().for_each(|&index| uses[index] = 0);
-        let mut homeless: Vec<_> =
+        let homeless: Vec<_> =
             matched.cells.iter_mut().filter(|cell| !fits(cell) || uses[usize::from(cell.index)] == 0).collect();
         let mut survey = Survey::default();
         survey.add_colors(&homeless.iter().map(|cell| cell.color).collect::<Vec<_>>(), 100 * spare.len());
         let new = survey.exact(spare.len()).unwrap_or_else(|| survey.reduced(spare.len()));
         spare.iter().zip(new).for_each(|(&index, color)| colors[index] = color);
         let palette = Palette::new(colors, false);
-        palette.find_all(
-            &mut homeless,
-            |cell| cell.color,
-            |cell, found| (cell.index, cell.error) = (found.nearest, found.error),
-        );
+        for cell in homeless {
+            Match { nearest: cell.index, error: cell.error, .. } = palette.find(cell.color);
+        }
         palette.colors
     }
 }

@@ -3,12 +3,15 @@
 //! What a pixel loses that way is passed on to its neighbours, so the result looks dithered, not streaked.
 
 use super::palette::Rgb;
+use super::wide::Wide;
 
 const MOST_CODES: usize = 4096;
 /// A free pixel tries this many of the newest strings. Trying all takes longer, and gains little.
 const MOST_CANDIDATES: usize = 12;
 /// The sixteenths of its error that a pixel passes to each of two neighbours. More hides bands, and costs bytes.
-const PASSED_ON: i32 = 3;
+const PASSED_ON: u64 = 3;
+/// Colours are raised by this, which is more than any shortfall can take from them.
+const BIAS: u64 = 192;
 /// No string has this code as its child.
 const NONE: u16 = 0;
 
@@ -58,16 +61,29 @@ impl Loss {
 
 /// A known string: its last pixel, and where to find the strings that continue it.
 #[derive(Clone, Copy, Default)]
+#[repr(align(8))]
 struct Node {
-    color: Rgb,
     index: u8,
     first_child: u16,
     next_sibling: u16,
 }
 
+/// Shortfalls are raised by this, so that two of them pass on the bias.
+const NO_SHORTFALL: Wide = Wide::splat(BIAS * 16 / (2 * PASSED_ON));
+
+/// A colour of the palette.
+#[derive(Clone, Copy)]
+struct Ink {
+    /// Raised by the bias.
+    color: Wide,
+    /// Its dot product with itself.
+    square: i64,
+}
+
 /// Writes codes, and learns strings as the decoder will.
 struct Coder {
     nodes: Box<[Node; MOST_CODES]>,
+    inks: [Ink; 256],
     /// The next code to be given out. It counts on when there are none left.
     next: usize,
     /// The code that empties the dictionary. Those below it are single pixels.
@@ -102,11 +118,11 @@ impl Coder {
 
     /// Ends the string so far, learns it with one more pixel, and starts the next with that pixel.
     #[inline(always)]
-    fn restart(&mut self, index: u8, color: Rgb) {
+    fn restart(&mut self, index: u8) {
         self.put(self.code);
         if self.next < MOST_CODES {
             let next_sibling = std::mem::replace(&mut self.nodes[self.code % MOST_CODES].first_child, self.next as u16);
-            self.nodes[self.next] = Node { color, index, first_child: NONE, next_sibling };
+            self.nodes[self.next] = Node { index, first_child: NONE, next_sibling };
             if index == self.clear && self.clear_runs.last() == Some(&(self.code as u16)) {
                 self.clear_runs.push(self.next as u16);
             }
@@ -118,53 +134,45 @@ impl Coder {
         self.code = index.into();
     }
 
-    /// The strings that continue the one so far.
+    /// The code and the node of a string, if `code` stands for one.
     #[inline(always)]
-    fn children(&self) -> impl Iterator<Item = (usize, &Node)> {
+    fn node(&self, code: u16) -> Option<(usize, Node)> {
+        (code != NONE).then(|| (usize::from(code), self.nodes[usize::from(code) % MOST_CODES]))
+    }
+
+    #[inline(always)]
+    fn add_exactly(&mut self, index: u8) {
         let mut child = self.nodes[self.code % MOST_CODES].first_child;
-        std::iter::from_fn(move || {
-            let code = (child != NONE).then_some(usize::from(child) % MOST_CODES)?;
-            child = self.nodes[code].next_sibling;
-            Some((code, &self.nodes[code]))
-        })
-    }
-
-    #[inline(always)]
-    fn add_exactly(&mut self, index: u8, color: Rgb) {
-        let longer = self.children().find(|(_, node)| node.index == index).map(|(code, _)| code);
-        match longer {
-            Some(longer) => self.code = longer,
-            None => self.restart(index, color),
+        while let Some((code, node)) = self.node(child) {
+            if node.index == index {
+                return self.code = code;
+            }
+            child = node.next_sibling;
         }
+        self.restart(index);
     }
 
-    /// Adds `cell` in the colour nearest to `wanted` that continues the string, if one is near enough. Returns what
-    /// is shown.
+    /// Adds `cell` in the colour nearest to `wanted` that continues the string, if one is near enough. Returns the
+    /// index that is shown.
     #[inline(always)]
-    fn add_roughly(&mut self, cell: &Cell, own: Rgb, wanted: [i32; 3], loss: Loss) -> Rgb {
+    fn add_roughly(&mut self, cell: &Cell, wanted: Wide, loss: Loss) -> u8 {
         // Where the palette is coarse anyway, more can be hidden.
         let most = i32::from(cell.error) + loss.slack + i32::from(cell.error).min(4 * loss.slack);
-        let rank = |(code, node): (usize, &Node)| {
-            let miss: i32 = (0..3).map(|c| (wanted[c] - i32::from(node.color[c])).pow(2)).sum();
-            let miss = if node.index == cell.index {
-                miss.min(most)
-            } else if node.index == self.clear {
-                most + 1
-            } else {
-                miss.min(most + 1)
-            };
-            (miss << 12) + code as i32
-        };
-        match self.children().take(MOST_CANDIDATES).map(rank).min().filter(|best| best >> 12 <= most) {
-            Some(best) => {
-                self.code = best as usize % MOST_CODES;
-                self.nodes[self.code].color
-            }
-            None => {
-                self.restart(cell.index, own);
-                own
-            }
+        // A miss is a squared distance, less a term that all share.
+        let (reversed, mut child) = (wanted.reversed(), self.nodes[self.code % MOST_CODES].first_child);
+        let (most, mut best) = (i64::from(most) - wanted.dot(reversed), i64::MAX);
+        for _ in 0..MOST_CANDIDATES {
+            let Some((code, Node { index, next_sibling, .. })) = self.node(child) else { break };
+            let Ink { color, square } = self.inks[usize::from(index)];
+            let miss = (square - 2 * color.dot(reversed)).min(if index == cell.index { most } else { i64::MAX });
+            (best, child) = (best.min(miss << 20 | (code as i64) << 8 | i64::from(index)), next_sibling);
         }
+        if best >> 20 > most {
+            self.restart(cell.index);
+            return cell.index;
+        }
+        self.code = (best >> 8) as usize % MOST_CODES;
+        best as u8
     }
 
     /// Leaps along known runs rather than walking them.
@@ -175,7 +183,7 @@ impl Coder {
                 (self.code, count) = (self.clear_runs[place + leap].into(), count - leap);
             }
             if count > 0 {
-                self.add_exactly(self.clear, [0; 3]);
+                self.add_exactly(self.clear);
                 count -= 1;
             }
         }
@@ -194,7 +202,15 @@ impl Coder {
 /// Returns the least code size and then the codes. The index after `colors` is transparent.
 pub fn compress(stretches: &[Stretch], mut cells: &[Cell], width: usize, colors: &[Rgb], loss: Loss) -> Vec<u8> {
     let (code_size, clear) = (colors.len().clamp(2, 255).ilog2() + 1, colors.len().min(255) as u8);
+    let ink = |&color: &Rgb| {
+        let color = Wide::of(color) + Wide::splat(BIAS);
+        Ink { color, square: color.dot(color.reversed()) }
+    };
     let mut coder = Coder {
+        // Transparency is too far from any colour to stand in for it.
+        inks: std::array::from_fn(|index| {
+            colors.get(index).map_or(Ink { color: Wide::splat(0), square: 1 << 30 }, ink)
+        }),
         nodes: Box::new([Node::default(); MOST_CODES]),
         next: (1 << code_size) + 2,
         reset: 1 << code_size,
@@ -207,23 +223,21 @@ pub fn compress(stretches: &[Stretch], mut cells: &[Cell], width: usize, colors:
     };
     coder.empty();
     // What the pixel above each column fell short by.
-    let (mut shortfalls, mut x) = (vec![[0i16; 4]; width], 0);
+    let (mut shortfalls, mut x) = (vec![NO_SHORTFALL; width], 0);
     for (number, stretch) in stretches.iter().enumerate() {
         // The first pixel of all is the string so far.
         let (begun_clear, begun_cell) = (number == 0 && stretch.clear > 0, number == 0 && stretch.clear == 0);
         coder.add_clear(stretch.clear as usize - usize::from(begun_clear));
         x = (x + stretch.clear as usize) % width;
-        let (cells, mut left) = (cells.split_off(..stretch.cells as usize).unwrap_or_default(), [0; 4]);
+        let (cells, mut left) = (cells.split_off(..stretch.cells as usize).unwrap_or_default(), NO_SHORTFALL);
         for (cell, above) in cells.iter().zip(&mut shortfalls[x..]).skip(begun_cell.into()) {
-            let own = colors[usize::from(cell.index)];
             left = if cell.is_free {
-                let wanted = [0, 1, 2]
-                    .map(|c| i32::from(cell.color[c]) + ((i32::from(left[c] + above[c]) * PASSED_ON + 8) >> 4));
-                let shown = coder.add_roughly(cell, own, wanted, loss);
-                [0, 1, 2, 2].map(|c| (wanted[c] - i32::from(shown[c])) as i16)
+                let wanted = Wide::of(cell.color) + (left + *above).sixteenths(PASSED_ON);
+                let shown = coder.add_roughly(cell, wanted, loss);
+                wanted + NO_SHORTFALL - coder.inks[usize::from(shown)].color
             } else {
-                coder.add_exactly(cell.index, own);
-                [0; 4]
+                coder.add_exactly(cell.index);
+                NO_SHORTFALL
             };
             *above = left;
         }

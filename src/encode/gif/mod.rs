@@ -4,6 +4,8 @@ mod budget;
 mod frame;
 mod lzw;
 mod palette;
+mod steady;
+mod wide;
 
 use std::io::{self, Write};
 
@@ -17,6 +19,7 @@ use crate::math::bayer;
 use crate::{Error, Frame, Result};
 use frame::Coder;
 use palette::{Palette, Survey};
+use steady::Steadier;
 
 /// Browsers slow down a frame that lasts less than two centiseconds.
 const FASTEST: f64 = 50.0;
@@ -70,7 +73,11 @@ impl<'e> Job<'e> {
             gif::EncodingError::Io(cause) => Error::write(name, cause),
             other => Error::write(name, io::Error::other(other)),
         };
-        let coder = Coder::new(Palette::of(&self.survey, clip.is_opaque(), quality), clip.is_opaque(), quality);
+        let palette = Palette::of(&self.survey, clip.is_opaque(), quality);
+        // A transparent frame is written whole, so it has nothing to gain.
+        let may_lag = clip.is_opaque() && !palette.is_exact && quality < 100;
+        let mut steadier = may_lag.then(|| clip.bare_frame().map(|bare| Steadier::new(bare, quality))).transpose()?;
+        let coder = Coder::new(palette, clip.size()[0], clip.is_opaque(), quality);
         let [width, height] = clip.size().map(|side| side as u16);
         let mut encoder =
             gif::Encoder::new(&mut output.writer, width, height, &coder.shared_table()).map_err(failed)?;
@@ -89,6 +96,7 @@ impl<'e> Job<'e> {
         let mut held: [Option<Frame>; 2] = [None, None];
         clip.stream(|frames| {
             flatten(clip, frames, self.matte);
+            steadier.iter_mut().for_each(|steadier| steadier.steady(frames));
             put(&held.iter().map(Option::as_ref).chain(frames.iter().map(Some)).collect::<Vec<_>>())?;
             let last_two = frames.len().saturating_sub(2);
             for frame in &mut frames[last_two..] {

@@ -1,8 +1,9 @@
 //! Choosing a few colours, and finding the nearest of them.
 
 use std::collections::BTreeSet;
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::atomic::{AtomicU64, Ordering};
 
+use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
 use fearless_simd::{i16x32, i32x16};
 use quantette::PaletteSize;
@@ -78,12 +79,15 @@ impl Survey {
 }
 
 /// How a colour is best shown.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
 pub struct Match {
-    pub nearest: u8,
-    /// The colour to dither it with, and that one's share out of 256.
-    pub partner: u8,
+    pub color: Rgb,
+    /// The share of the partner, out of 256.
     pub share: u8,
+    pub nearest: u8,
+    /// The colour to dither it with.
+    pub partner: u8,
     /// The squared distance to the nearest.
     pub error: u16,
 }
@@ -118,10 +122,10 @@ pub struct Palette {
     pub is_exact: bool,
     groups: Vec<Group>,
     /// Recent matches, by the low bits of their colours. A match depends on nothing else, so threads may race.
-    cache: Vec<AtomicU32>,
+    cache: Vec<AtomicU64>,
 }
 
-pub fn distance(a: Rgb, b: Rgb) -> u32 {
+fn distance(a: Rgb, b: Rgb) -> u32 {
     (0..3).map(|c| u32::from(a[c].abs_diff(b[c])).pow(2)).sum()
 }
 
@@ -139,51 +143,29 @@ impl Palette {
     pub fn new(mut colors: Vec<Rgb>, is_exact: bool) -> Self {
         colors.resize(colors.len().max(1), [0; 3]);
         let groups = colors.chunks(LANES).enumerate().map(Group::new).collect();
-        let cache = bytemuck::zeroed_vec::<u32>(1 << 18).into_iter().map(AtomicU32::new).collect();
-        Self { colors, is_exact, groups, cache }
+        let cache = bytemuck::zeroed_vec::<u64>(1 << 18).into_iter().map(AtomicU64::new).collect();
+        let palette = Self { colors, is_exact, groups, cache };
+        // An empty place in the cache would pass for black's match.
+        palette.search([0; 3]);
+        palette
     }
 
     #[inline(always)]
-    fn cached(&self, [r, g, b]: Rgb) -> &AtomicU32 {
-        &self.cache[usize::from(r & 63) << 12 | usize::from(g & 63) << 6 | usize::from(b & 63)]
+    fn cached(&self, [r, g, b]: Rgb) -> &AtomicU64 {
+        let bits = u32::from_le_bytes([r, g, b, 0]) as usize;
+        &self.cache[bits & 0x3F | bits >> 2 & 0xFC0 | bits >> 4 & 0x3F000]
     }
 
-    /// The match for `color`, given what the cache held in its place.
     #[inline(always)]
-    fn confirm(&self, color @ [r, g, b]: Rgb, cached: u32) -> Match {
-        let tag = 0x80 | (r >> 6) << 4 | (g >> 6) << 2 | b >> 6;
-        let [_, nearest, partner, share] =
-            if cached as u8 == tag { cached.to_le_bytes() } else { self.search(color, tag) };
-        Match {
-            nearest,
-            partner,
-            share,
-            error: distance(color, self.colors[usize::from(nearest)]).min(u16::MAX.into()) as u16,
-        }
-    }
-
-    pub fn error_for(&self, color: Rgb) -> u16 {
-        self.confirm(color, self.cached(color).load(Ordering::Relaxed)).error
-    }
-
-    /// Gives each of `items` the match for its `color`.
-    #[inline(always)]
-    pub fn find_all<T>(&self, items: &mut [T], color: impl Fn(&T) -> Rgb, give: impl Fn(&mut T, Match)) {
-        // Looking up many before judging any lets their trips to memory overlap.
-        let mut cached = [0; 128];
-        for items in items.chunks_mut(cached.len()) {
-            cached
-                .iter_mut()
-                .zip(&*items)
-                .for_each(|(cached, item)| *cached = self.cached(color(item)).load(Ordering::Relaxed));
-            items.iter_mut().zip(&cached).for_each(|(item, cached)| give(item, self.confirm(color(item), *cached)));
-        }
+    pub fn find(&self, color: Rgb) -> Match {
+        let cached: Match = bytemuck::cast(self.cached(color).load(Ordering::Relaxed));
+        if cached.color == color { cached } else { self.search(color) }
     }
 
     #[inline(never)]
-    fn search(&self, color: Rgb, tag: u8) -> [u8; 4] {
+    fn search(&self, color: Rgb) -> Match {
         let wanted = color.map(i32::from);
-        let entry = vectorized!(simd => {
+        let found = vectorized!(simd => {
             let nearest = self.nearest(simd, wanted, None);
             let base = self.colors[usize::from(nearest)];
             // The partner lies on the far side, so that a mix of the two comes close.
@@ -191,10 +173,11 @@ impl Palette {
             let partner = self.nearest(simd, [0, 1, 2].map(|c| wanted[c] + 2 * miss[c]), Some(nearest));
             let other = self.colors[usize::from(partner)];
             let along: i32 = (0..3).map(|c| miss[c] * (i32::from(other[c]) - i32::from(base[c]))).sum();
-            [tag, nearest, partner, (256 * along.max(0) as u32 / distance(base, other).max(1)).min(255) as u8]
+            let share = (256 * along.max(0) as u32 / distance(base, other).max(1)).min(255) as u8;
+            Match { color, share, nearest, partner, error: distance(color, base).min(u16::MAX.into()) as u16 }
         });
-        self.cached(color).store(u32::from_le_bytes(entry), Ordering::Relaxed);
-        entry
+        self.cached(color).store(bytemuck::cast(found), Ordering::Relaxed);
+        found
     }
 
     /// A colour's rank is 256 times its squared distance, less a term that all share, plus its index.

@@ -1,0 +1,67 @@
+//! Holding back changes too slight to see, which in a slow glow would otherwise rewrite every pixel of every frame.
+
+use rayon::prelude::*;
+
+use super::frame::LEAST_KEPT_RUN as RUN;
+use crate::Frame;
+use crate::math::simd::vectorized;
+
+/// Lagging by more shows as streaks.
+const MOST_LEVELS: u8 = 8;
+
+type Pixel = [u8; 4];
+
+pub struct Steadier {
+    /// The most that a channel may lag behind.
+    levels: u8,
+    /// The picture with nothing in it. What returns to that does so exactly, so that no ghost stays.
+    bare: Frame,
+    /// The last frame as it was rendered, and as it was handed on.
+    last: Option<[Frame; 2]>,
+}
+
+impl Steadier {
+    pub fn new(bare: Frame, quality: u8) -> Self {
+        Self { levels: ((100 - quality) / 6).min(MOST_LEVELS), bare, last: None }
+    }
+
+    /// Takes the next `frames`. A pixel that does not change in them still does not.
+    pub fn steady(&mut self, frames: &mut [Frame]) {
+        let [source, shown] = self.last.get_or_insert_with(|| [frames[0].clone(), frames[0].clone()]);
+        let (width, levels) = (self.bare.width as usize, self.levels);
+        let mut rows: Vec<_> = (0..self.bare.height).map(|_| Vec::new()).collect();
+        for frame in frames {
+            rows.iter_mut().zip(frame.pixels.chunks_mut(width)).for_each(|(rows, row)| rows.push(row));
+        }
+        let lasts = source.pixels.par_chunks_mut(width).zip(shown.pixels.par_chunks_mut(width));
+        rows.into_par_iter().zip(lasts).zip(self.bare.pixels.par_chunks(width)).for_each(|((rows, (source, shown)), bare)| {
+            vectorized!(_ => for row in rows {
+                let lasts = source.as_chunks_mut().0.iter_mut().zip(shown.as_chunks_mut().0);
+                for ((run, (source, shown)), bare) in row.as_chunks_mut().0.iter_mut().zip(lasts).zip(bare.as_chunks().0) {
+                    steady_run(run, source, shown, bare, levels);
+                }
+            });
+        });
+    }
+}
+
+#[inline(always)]
+fn steady_run(
+    run: &mut [Pixel; RUN],
+    source: &mut [Pixel; RUN],
+    shown: &mut [Pixel; RUN],
+    bare: &[Pixel; RUN],
+    levels: u8,
+) {
+    let whole = |pixel: Pixel| u32::from_ne_bytes(pixel);
+    let lag =
+        run.as_flattened().iter().zip(shown.as_flattened()).fold(0, |most, (new, old)| new.abs_diff(*old).max(most));
+    let clears = (0..RUN)
+        .fold(false, |clears, x| clears | ((whole(run[x]) == whole(bare[x])) & (whole(run[x]) != whole(shown[x]))));
+    let is_held = lag <= levels && !clears;
+    for x in 0..RUN {
+        let kept = is_held | (whole(run[x]) == whole(source[x]));
+        (source[x], shown[x]) = (run[x], (if kept { whole(shown[x]) } else { whole(run[x]) }).to_ne_bytes());
+    }
+    *run = *shown;
+}
