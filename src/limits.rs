@@ -5,29 +5,42 @@ pub const CANVAS_SIDE: u32 = 16_384;
 pub const CANVAS_PIXELS: u64 = 8192 * 4608;
 pub const FRAMES: u32 = 1_000_000;
 pub const LAYERS: usize = 10_000;
+pub const POST_STEPS: usize = 100;
 pub const LIVE_PARTICLES: u64 = 5_000_000;
 /// Steps of the simulation on the way to one frame: an hour of effect.
 pub const STEPS: u64 = 432_000;
 /// Particle positions computed step by step on the way to one frame.
 pub const PARTICLE_STEPS: u64 = 2_000_000_000;
-/// Memory for particles under forces, and for the paths that their trails follow.
+/// Memory for particles, the paths that their trails follow, and the births and sub-emitters that are due.
 pub const PARTICLE_BYTES: u64 = 1 << 30;
+/// Trails, sprites, shapes and text in one frame, with each copy that a particle carries counted.
+pub const COPIES: u64 = 1_000_000;
 pub const TRAIL_SEGMENTS: u32 = 4096;
 /// Quads of all trails in one frame.
 pub const TRAIL_QUADS: u64 = 4_000_000;
-/// Pixels covered in one frame, counted once for each thing that covers them.
+/// Pixels covered at one instant, counted once for each thing that covers them.
 pub const PIXELS_DRAWN: u64 = 2_000_000_000;
+/// The same for all the instants that motion blur averages, with the canvas.
+pub const PIXELS_BLURRED: u64 = 20_000_000_000;
+/// Texels of the shapes that change, and so are painted anew, in one frame.
+pub const PIXELS_PAINTED: u64 = 2 * 4096 * 4096;
 pub const BLUR_RADIUS: f64 = 2000.0;
 pub const TEXTURE_SIDE: u32 = 8192;
-/// Pixels in all the textures of one preset.
+/// Pixels in all the textures, areas and collision masks of one preset.
 pub const TEXTURE_PIXELS: u64 = 8192 * 8192;
 /// Pixels in all the pages of a sprite sheet, or in a golden image.
 pub const SHEET_PIXELS: u64 = 16_384 * 16_384;
 /// An image that is compared, as a file and once it is decoded.
 pub const IMAGE_BYTES: u64 = 5 * SHEET_PIXELS;
-pub const PATH_POINTS: usize = 1_000_000;
+/// In all the paths of one preset, once their curves are cut into lines.
+pub const PATH_POINTS: usize = 5_000_000;
+/// An image or a font.
 pub const FILE_BYTES: u64 = 64 << 20;
+/// A preset with all that it extends, or another engine's file. Parsed, it can take a hundred times as much.
+pub const TEXT_BYTES: u64 = 8 << 20;
 /// Depth of `extends`, of parents, of sub-emitters and of variables that name variables.
 pub const NESTING: usize = 32;
 /// Values in a preset once its variables are filled in.
 pub const VALUES: usize = 2_000_000;
+/// Each can become hundreds of straight pieces.
+pub const EASES: usize = 50_000;

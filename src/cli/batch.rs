@@ -1,6 +1,5 @@
 //! Working through many presets, so that all cores stay busy and one failure stops no other.
 
-use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
 
@@ -9,8 +8,8 @@ use serde_json::{Value, json};
 
 use super::args::Selection;
 use super::console::{Console, error_json};
-use super::is_interrupted;
 use super::presets::Preset;
+use super::{is_interrupted, unless_interrupted};
 
 /// What became of one preset.
 pub struct Done<'a, T> {
@@ -49,7 +48,7 @@ pub fn run<'a, T: Send>(
             if is_alone {
                 console.progress(progress.done.into(), progress.total.into(), "frames");
             }
-            if is_interrupted() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            unless_interrupted()
         });
         work(preset, &effect)
     };
@@ -58,7 +57,9 @@ pub fn run<'a, T: Send>(
         let (preset, start) = (*share.get(index).filter(|_| !is_interrupted())?, Instant::now());
         let outcome = rayon::scope(|_| attempt(preset));
         outcome.as_ref().err().filter(|_| !is_interrupted()).inspect(|error| console.error(Some(&preset.path), error));
-        console.progress(finished.fetch_add(1, Ordering::Relaxed) as u64 + 1, share.len() as u64, "presets");
+        if !is_alone {
+            console.progress(finished.fetch_add(1, Ordering::Relaxed) as u64 + 1, share.len() as u64, "presets");
+        }
         Some((index, Done { preset, outcome, seconds: start.elapsed().as_secs_f64() }))
     };
     // These threads only wait for the pool. They bound how many presets are open at once, and one

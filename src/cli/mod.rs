@@ -15,6 +15,7 @@ mod starter;
 mod test;
 mod watch;
 
+use std::ops::ControlFlow;
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -36,6 +37,11 @@ enum Status {
 
 fn is_interrupted() -> bool {
     INTERRUPTED.load(Ordering::Relaxed)
+}
+
+/// What a watcher tells an effect, so that Ctrl-C stops it.
+fn unless_interrupted() -> ControlFlow<()> {
+    if is_interrupted() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
 }
 
 pub fn run() -> ExitCode {

@@ -94,8 +94,10 @@ pub fn run(arguments: &RenderArguments, console: &Console) -> Result<Status> {
         Ok(rendered)
     })?;
     if let (true, Destination::Folder(folder, format)) = (arguments.gallery, destination) {
-        let page =
-            pages::gallery(folder, presets.iter().map(|preset| exhibit(preset, &done, folder, format)).collect())?;
+        let page = pages::gallery(
+            folder,
+            presets.iter().map(|preset| exhibit(preset, &done, folder, format, arguments)).collect(),
+        )?;
         console.result(&page.to_string_lossy());
     }
 
@@ -115,8 +117,13 @@ pub fn run(arguments: &RenderArguments, console: &Console) -> Result<Status> {
     Ok(if failed == 0 { Status::Success } else { Status::Failed })
 }
 
-/// A preset of another shard is shown by the name that its output will have.
-fn exhibit(preset: &Preset, done: &[Done<Rendered>], folder: &Path, format: Format) -> Exhibit {
+fn exhibit(
+    preset: &Preset,
+    done: &[Done<Rendered>],
+    folder: &Path,
+    format: Format,
+    arguments: &RenderArguments,
+) -> Exhibit {
     let own = done.binary_search_by(|done| done.preset.name.cmp(&preset.name)).ok().map(|index| &done[index].outcome);
     let files: &[PathBuf] = own.and_then(|outcome| outcome.as_ref().ok()).map_or(&[], |rendered| &rendered.files);
     let shown = files
@@ -124,7 +131,17 @@ fn exhibit(preset: &Preset, done: &[Done<Rendered>], folder: &Path, format: Form
         .and_then(|file| file.strip_prefix(folder).ok());
     Exhibit {
         name: pages::with_slashes(&preset.name),
-        file: pages::with_slashes(shown.unwrap_or(&with_ending(&preset.name, format.extension()))),
+        file: shown.map_or_else(|| expected_file(preset, format, arguments), pages::with_slashes),
         error: own.and_then(|outcome| outcome.as_ref().err()).map(ToString::to_string),
+    }
+}
+
+/// The output of a preset that another shard renders, or the first of its frames.
+fn expected_file(preset: &Preset, format: Format, arguments: &RenderArguments) -> String {
+    let (options, name) = (&arguments.selection.options, pages::with_slashes(&preset.name));
+    let is_sequence = format == Format::Png && arguments.export.frame.is_none();
+    match is_sequence.then(|| Effect::load(&preset.path, options).map(|effect| effect.frames())) {
+        Some(Ok(frames)) if frames.len() > 1 || options.range.is_some() => format!("{name}_{:04}.png", frames.start),
+        _ => format!("{name}.{}", format.extension()),
     }
 }

@@ -5,7 +5,6 @@
 
 use std::collections::HashMap;
 use std::net::Ipv4Addr;
-use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -17,7 +16,7 @@ use super::args::ServeArguments;
 use super::console::{Console, write_out};
 use super::presets::{self, Preset};
 use super::watch::{self, Watch};
-use super::{Status, is_interrupted, pages};
+use super::{Status, is_interrupted, pages, unless_interrupted};
 
 /// A question about changes is answered after this long even if there are none.
 const LONGEST_WAIT: Duration = Duration::from_secs(5);
@@ -125,7 +124,7 @@ impl Site {
             .flat_map(|places| places.split('.'))
             .flat_map(str::parse)
             .for_each(|place| effect.hide_layer(place));
-        effect.watch(|_| if is_interrupted() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) });
+        effect.watch(|_| unless_interrupted());
         Ok(effect)
     }
 

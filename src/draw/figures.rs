@@ -4,11 +4,13 @@ use std::borrow::Cow;
 
 use super::sprites::Wanted;
 use super::{Batch, DrawList, Form, Items, SpriteSink, grading, product};
+use crate::error::within_limit;
 use crate::math::Time;
 use crate::math::simd::{channelwise, splat, vectorized};
 use crate::math::vectors::Vectors;
 use crate::scene::{Art, Figure};
 use crate::sim::Sim;
+use crate::{Result, limits};
 
 impl<'s> DrawList<'s> {
     pub(super) fn add_figures(
@@ -18,10 +20,10 @@ impl<'s> DrawList<'s> {
         figure: &'s Figure,
         time: Time,
         sink: &mut impl SpriteSink,
-    ) {
+    ) -> Result<()> {
         let (scene, layer) = (sim.scene, &sim.scene.layers[index]);
         let aliased = scene.pixel_art || figure.aliased;
-        for instance in sim.instances(index, time, time).iter().filter(|instance| instance.is_present(time)) {
+        for instance in self.copies(sim, index, time, time)?.iter().filter(|instance| instance.is_present(time)) {
             let seconds = instance.seconds(time);
             let (forms, [corner, size], color): (Cow<[Form]>, _, _) = match &figure.art {
                 Art::Image { skin, width, anchor } => {
@@ -32,6 +34,10 @@ impl<'s> DrawList<'s> {
                     (eroded.unwrap_or(skin.forms[cell..=cell].into()), frame, [1.0; 4])
                 }
                 Art::Shape(shape) => {
+                    self.painted += if shape.is_still() { 0 } else { shape.texture_pixels(seconds) };
+                    within_limit(self.painted, limits::PIXELS_PAINTED, || {
+                        format!("with {}, the pixels of shapes that are painted anew in one frame", layer.label)
+                    })?;
                     let Some(drawing) = shape.drawing(seconds) else { continue };
                     (vec![drawing.form].into(), [drawing.corner, drawing.size], drawing.color)
                 }
@@ -54,5 +60,6 @@ impl<'s> DrawList<'s> {
             });
             self.batches.push(Batch { blend: layer.blend, grade, aliased, forms, items: Items::Sprites });
         }
+        Ok(())
     }
 }

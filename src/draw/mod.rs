@@ -16,10 +16,11 @@ pub use crate::preset::layer::{Blend, BlendMode, Factor, Factors};
 pub use crate::scene::{Form, Paint, Texture, WINDOW};
 pub use sprites::{Sprite, SpriteSink};
 
-use crate::Result;
+use crate::error::within_limit;
 use crate::math::{Ramp, Time};
 use crate::scene::{Content, Layer};
 use crate::sim::{Instance, Sim};
+use crate::{Result, limits};
 
 #[derive(Default)]
 pub struct DrawList<'s> {
@@ -31,6 +32,9 @@ pub struct DrawList<'s> {
     pub ribs: Vec<Rib>,
     /// How many particles are alive, seen or not.
     pub particles: u64,
+    copies: u64,
+    /// Texels of the shapes that were painted for this instant.
+    painted: u64,
 }
 
 pub struct Batch<'s> {
@@ -134,16 +138,25 @@ impl<'s> DrawList<'s> {
         self.batches.clear();
         self.strips.clear();
         self.ribs.clear();
-        (self.particles, self.size) = (0, sim.scene.size.map(|side| side as f32).into());
+        (self.particles, self.copies, self.painted) = (0, 0, 0);
+        self.size = sim.scene.size.map(|side| side as f32).into();
         for (index, layer) in sim.scene.layers.iter().enumerate().filter(|(_, layer)| !layer.is_hidden) {
             match &layer.content {
                 Content::Nothing => {}
                 Content::Particles(emitter) => self.add_particles(sim, index, emitter, time, sprites),
                 Content::Trail(trail) => self.add_trails(sim, index, trail, time)?,
-                Content::Figure(figure) => self.add_figures(sim, index, figure, time, sprites),
+                Content::Figure(figure) => self.add_figures(sim, index, figure, time, sprites)?,
             }
         }
         Ok(())
+    }
+
+    /// The copies of a layer from `from` to `to`, counted against the limit.
+    fn copies<'a>(&mut self, sim: &'a Sim, index: usize, from: Time, to: Time) -> Result<Vec<Instance<'a>>> {
+        let (copies, label) = (sim.instances(index, from, to), &sim.scene.layers[index].label);
+        self.copies += copies.len() as u64;
+        within_limit(self.copies, limits::COPIES, || format!("with {label}, the copies of layers in one frame"))
+            .map(|()| copies)
     }
 }
 

@@ -16,7 +16,7 @@ const LEAST_STEP: f32 = 0.75;
 impl<'s> DrawList<'s> {
     pub(super) fn add_trails(&mut self, sim: &Sim<'s>, index: usize, trail: &'s Trail, time: Time) -> Result<()> {
         let (scene, layer) = (sim.scene, &sim.scene.layers[index]);
-        let instances = sim.instances(index, time - trail.lifetime, time);
+        let instances = self.copies(sim, index, time - trail.lifetime, time)?;
         let within_quads = |quads: usize| {
             within_limit(quads as u64, limits::TRAIL_QUADS, || {
                 format!("with {}, the trail quads in one frame", layer.label)

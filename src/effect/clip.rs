@@ -9,16 +9,17 @@ use rayon::prelude::*;
 use super::timing::Timing;
 use super::{Effect, Frame, Progress, Rect};
 use crate::draw::{DrawList, Paint};
+use crate::error::within_limit;
 use crate::math::Time;
 use crate::post::{self, Alpha, ByteBand, Planes, Spares};
 use crate::raster::{self, Backdrop, Bins, TILE_HEIGHT};
 use crate::sim::Sim;
-use crate::{Error, Result};
+use crate::{Error, Result, limits};
 
 /// A batch of frames aims to take this much memory for each thread, and never takes more than the second.
-const BATCH_BYTES: [usize; 2] = [4 << 20, 48 << 20];
-/// A batch grows no further once the particles that it needs take this much.
-const BATCH_PARTICLE_BYTES: u64 = 32 << 20;
+const BATCH_BYTES: [usize; 2] = [8 << 20, 48 << 20];
+/// Drawing a frame takes about as much memory as its particles. A batch stops growing once all together take this much.
+const BATCH_PARTICLE_BYTES: u64 = 96 << 20;
 
 const BLACK: Paint = Paint::Flat([0.0, 0.0, 0.0, 1.0]);
 const CLEAR: Paint = Paint::Flat([0.0; 4]);
@@ -121,11 +122,11 @@ impl<'e> Clip<'e> {
     ) -> Result<Vec<Time>> {
         let (threads, [width, height]) = (rayon::current_num_threads(), self.effect.size());
         let frame_bytes = 4 * width as usize * height as usize;
-        let most = (threads * (BATCH_BYTES[0] / frame_bytes).clamp(2, 4)).min(BATCH_BYTES[1] / frame_bytes);
+        let most = (threads * (BATCH_BYTES[0] / frame_bytes).clamp(1, 4)).min(BATCH_BYTES[1] / frame_bytes);
         let mut batch: Vec<_> = times.next().into_iter().collect();
         sim.seek(batch[0] - self.effect.scene.shutter[0])?;
         sim.extend(batch[0])?;
-        while batch.len() < most && sim.bytes() < BATCH_PARTICLE_BYTES {
+        while batch.len() < most && sim.bytes() * (batch.len() as u64) < BATCH_PARTICLE_BYTES {
             let Some(time) = times.next_if(|&time| time - batch[batch.len() - 1] <= Time::fraction(4)) else { break };
             sim.extend(time)?;
             batch.push(time);
@@ -181,7 +182,8 @@ impl<'e> Clip<'e> {
         for (sample, &earlier) in scene.shutter.iter().enumerate() {
             bins.reset([width, height]);
             sim.map_or(Ok(()), |sim| list.fill(sim, time - earlier, bins))?;
-            bins.complete(list)?;
+            let blurred = (bins.complete(list)? + (width * height) as u64) * scene.shutter.len() as u64;
+            within_limit(blurred, limits::PIXELS_BLURRED, || "the pixels drawn for one frame's motion blur".into())?;
             if is_direct {
                 let bands =
                     frame.pixels.par_chunks_mut(width * TILE_HEIGHT).map(|pixels| ByteBand { pixels, width, alpha });

@@ -7,7 +7,7 @@ use super::Options;
 use crate::import::{self, Kind, Translation};
 use crate::preset::files::{self, Files};
 use crate::preset::{Document, Source, TOP_LEVEL_KEYS, gallery};
-use crate::{BuiltInPreset, Error, Result};
+use crate::{BuiltInPreset, Error, Result, limits};
 
 #[derive(Clone)]
 pub enum Origin {
@@ -59,7 +59,7 @@ pub fn is_preset(path: &Path) -> bool {
         toml::de::DeTable::parse(&files::decode(&bytes))
             .is_ok_and(|table| TOP_LEVEL_KEYS.iter().all(|key| !table.get_ref().contains_key(*key)))
     };
-    let read = || Files::default().read_trusted(path);
+    let read = || files::read_bounded(path, limits::TEXT_BYTES);
     match Kind::of(path) {
         Some(kind) => read().map_or(kind == Kind::Pex, |bytes| kind.claims(&bytes)),
         None => has_preset_extension(path) && !read().is_ok_and(is_other_toml),

@@ -91,8 +91,10 @@ impl<'a> Images<'a> {
     }
 
     fn read_supplied(&mut self, path: &Path) -> Outcome<RgbaImage> {
-        let bytes =
-            self.files.read_trusted(path).map_err(|cause| format!("cannot read {}: {cause}", path.display()))?;
+        let bytes = self
+            .files
+            .read_trusted(path, limits::FILE_BYTES)
+            .map_err(|cause| format!("cannot read {}: {cause}", path.display()))?;
         self.decode(&bytes, &path.display().to_string())
     }
 

@@ -71,10 +71,9 @@ struct PlanesBand<'a> {
 impl Band for PlanesBand<'_> {
     #[inline(always)]
     fn put<S: Simd>(&mut self, x: usize, y: usize, blocks: [Colors<S>; 4]) {
-        for channel in 0..4 {
-            for (below, values) in
-                rows_of(channelwise!(block => blocks[block][channel] * self.weight)).into_iter().enumerate()
-            {
+        let channels = channelwise!(c => rows_of(channelwise!(block => blocks[block][c] * self.weight)));
+        for (channel, rows) in channels.into_iter().enumerate() {
+            for (below, values) in rows.into_iter().enumerate() {
                 let start = ((y + below) * 4 + channel) * self.stride + x;
                 if let Some(target) = self.values.get_mut(start..start + LANES) {
                     if self.fresh { values } else { values + Lanes::from_slice(values.simd, target) }

@@ -64,6 +64,13 @@ impl Document {
     /// Parses `source` and merges it over whatever it extends. `lineage` holds the presets that extend it.
     pub fn include(&mut self, source: Source, lineage: &mut Vec<PathBuf>) -> Table {
         let (index, text) = (self.sources.len(), source.text.clone());
+        if self.sources.iter().map(|source| source.text.len()).sum::<usize>() + text.len() > limits::TEXT_BYTES as usize
+        {
+            let message = format!("the preset's text passes the limit of {} bytes", limits::TEXT_BYTES);
+            self.sources.push(Source { text: "".into(), ..source });
+            self.problems.push(Span::new(index, 0..0).problem(message));
+            return Table::default();
+        }
         self.sources.push(source);
         let (parsed, errors) = DeTable::parse_recoverable(&text);
         let mut syntax: Vec<_> = errors.iter().map(|error| (error.span().unwrap_or(0..0), error.message())).collect();

@@ -42,7 +42,7 @@ impl Files {
         // A link among a stranger's presets could otherwise get a private file quoted in an error.
         let outside =
             || io::Error::other("it links outside the folders that presets may read; `--root FOLDER` allows another");
-        let bytes = if files.allows(path) { files.read_trusted(path) } else { Err(outside()) };
+        let bytes = if files.allows(path) { files.read_trusted(path, limits::TEXT_BYTES) } else { Err(outside()) };
         bytes.map(|bytes| (files, bytes)).map_err(|cause| crate::Error::read(path, cause))
     }
 
@@ -59,9 +59,9 @@ impl Files {
         path.canonicalize().ok().is_none_or(|real| self.roots.iter().any(|root| real.starts_with(root)))
     }
 
-    /// Reads a file that the user named, wherever it is.
-    pub fn read_trusted(&mut self, path: &Path) -> io::Result<Vec<u8>> {
-        let bytes = read_bounded(path, limits::FILE_BYTES);
+    /// Reads a file of at most `most` bytes that the user named, wherever it is.
+    pub fn read_trusted(&mut self, path: &Path, most: u64) -> io::Result<Vec<u8>> {
+        let bytes = read_bounded(path, most);
         let digest = bytes.as_deref().map_or(0, XxHash3_128::oneshot);
         let input = Input { path: path.canonicalize().or_else(|_| std::path::absolute(path))?, digest };
         if !self.inputs.contains(&input) {
@@ -81,7 +81,7 @@ impl Files {
                 "`{name}` is outside the folders that this preset may read; `--root FOLDER` allows another"
             ));
         }
-        self.read_trusted(&path).map(Into::into).map_err(|cause| match cause.kind() {
+        self.read_trusted(&path, limits::FILE_BYTES).map(Into::into).map_err(|cause| match cause.kind() {
             io::ErrorKind::NotFound => format!("cannot find `{name}`: there is no file {}", path.display()),
             _ => format!("cannot read `{name}`: {cause}"),
         })

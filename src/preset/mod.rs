@@ -22,8 +22,6 @@ pub mod texture;
 pub mod trail;
 mod variables;
 
-use std::cell::RefCell;
-
 pub use canvas::Canvas;
 pub use diagnostics::{Diagnostic, Diagnostics, Problem, closest};
 pub use document::{Document, Source};
@@ -33,7 +31,7 @@ pub use post::PostStep;
 
 use crate::{Result, limits};
 use node::{Table, Value};
-use read::{Read, Reader};
+use read::{Findings, Read, Reader};
 
 /// The keys at the top of a preset.
 pub const TOP_LEVEL_KEYS: [&str; 5] = ["extends", "vars", "canvas", "layer", "post"];
@@ -72,9 +70,9 @@ impl Preset {
         });
         variables::substitute(&mut root, variables, &mut document.problems);
 
-        let problems = RefCell::default();
-        let preset = Self::from_tree(&root, Reader::new(&problems));
-        document.problems.extend(problems.into_inner());
+        let findings = Findings::default();
+        let preset = Self::from_tree(&root, Reader::new(&findings));
+        document.problems.extend(findings.problems.into_inner());
         Ok(preset)
     }
 
@@ -90,17 +88,19 @@ impl Preset {
             reader.read(&empty)
         });
         let canvas = canvas.expect("every key of the canvas has a default");
-        Self { canvas, layers: read_all(root, "layer", reader), post: read_all(root, "post", reader) }
+        Self {
+            canvas,
+            layers: read_all(root, "layer", limits::LAYERS, reader),
+            post: read_all(root, "post", limits::POST_STEPS, reader),
+        }
     }
 }
 
 /// The tables of `[[key]]` that can be read.
-fn read_all<T: Read>(root: &Node, key: &str, reader: Reader) -> Vec<T> {
+fn read_all<T: Read>(root: &Node, key: &str, most: usize, reader: Reader) -> Vec<T> {
     let Some(node) = root.get(key) else { return Vec::new() };
     let problem = match node.list() {
-        Some(items) if items.len() > limits::LAYERS => {
-            node.span.problem(format!("`{key}` passes the limit of {} entries", limits::LAYERS))
-        }
+        Some(items) if items.len() > most => node.span.problem(format!("`{key}` passes the limit of {most} entries")),
         Some(items) => {
             return items
                 .iter()

@@ -1,16 +1,24 @@
 //! Values that change over time or over a life.
 
+use std::sync::LazyLock;
+
 use serde_json::{Value as Json, json};
 
-use super::Node;
 use super::number::{ANY, Bounds, Range, SHARE};
 use super::read::{Read, Reader, Reading, read_choice, table};
 use super::schema::{self, KeyDoc, Shared};
+use super::{Node, Problem};
+use crate::limits;
 use crate::math::{Ease, Key, Keys, Mix, Time};
 
 impl Read for Ease {
-    fn read(node: &Node, _: Reader) -> Reading<Self> {
-        read_choice(node, "ease", &Self::all())
+    fn read(node: &Node, reader: Reader) -> Reading<Self> {
+        static NAMED: LazyLock<Vec<(String, Ease)>> = LazyLock::new(Ease::all);
+        match reader.count_ease().checked_sub(limits::EASES) {
+            None | Some(0) => read_choice(node, "ease", &NAMED),
+            Some(1) => Err(node.span.problem(format!("the preset passes the limit of {} eases", limits::EASES))),
+            Some(_) => Err(Problem::reported()),
+        }
     }
 
     fn schema() -> Json {

@@ -1,6 +1,6 @@
 //! Turns the TOML tree into the model, carrying on past mistakes so that all of them are found.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use serde_json::{Value as Json, json};
 
@@ -19,16 +19,23 @@ pub trait Read: Sized {
     fn schema() -> Json;
 }
 
-/// Where mistakes go, and the bounds on the numbers of the key being read.
+/// What is gathered while a preset is read.
+#[derive(Default)]
+pub struct Findings {
+    pub problems: RefCell<Vec<Problem>>,
+    eases: Cell<usize>,
+}
+
+/// Where findings go, and the bounds on the numbers of the key being read.
 #[derive(Clone, Copy)]
 pub struct Reader<'a> {
-    problems: &'a RefCell<Vec<Problem>>,
+    findings: &'a Findings,
     pub bounds: Bounds,
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(problems: &'a RefCell<Vec<Problem>>) -> Self {
-        Self { problems, bounds: ANY }
+    pub fn new(findings: &'a Findings) -> Self {
+        Self { findings, bounds: ANY }
     }
 
     pub fn within(self, bounds: Bounds) -> Self {
@@ -40,11 +47,17 @@ impl<'a> Reader<'a> {
     }
 
     pub fn report(self, problem: Problem) {
-        self.problems.borrow_mut().push(problem);
+        self.findings.problems.borrow_mut().push(problem);
     }
 
     pub fn problem_count(self) -> usize {
-        self.problems.borrow().len()
+        self.findings.problems.borrow().len()
+    }
+
+    /// Counts one more ease, and returns how many there have been.
+    pub fn count_ease(self) -> usize {
+        self.findings.eases.update(|count| count + 1);
+        self.findings.eases.get()
     }
 
     /// Reads every item, reporting each one that is wrong.

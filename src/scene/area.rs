@@ -26,13 +26,15 @@ pub enum Area {
     Along(Route),
     Pixels {
         pixels: Vec<Pixel>,
+        /// The top left corner, and the width of a pixel.
+        origin: Vec2,
         side: f32,
         colors: bool,
     },
 }
 
 pub struct Pixel {
-    corner: Vec2,
+    place: [u16; 2],
     color: [u8; 4],
     /// The sum of alpha up to and including this pixel, which weights the choice among them.
     weight: u64,
@@ -74,13 +76,13 @@ impl Area {
                 let (offset, direction) = route.at(along(route.is_loop).into());
                 Spot { offset, outward: -direction.perp() * route.winding, color: None }
             }
-            Self::Pixels { pixels, side, colors } => {
+            Self::Pixels { pixels, origin, side, colors } => {
                 let total = pixels[pixels.len() - 1].weight;
                 let chosen = ((u128::from(id.of(Purpose::PlaceAlong).bits()) * u128::from(total)) >> 32) as u64;
-                let Pixel { corner, color: [r, g, b, a], .. } =
+                let Pixel { place, color: [r, g, b, a], .. } =
                     &pixels[pixels.partition_point(|pixel| pixel.weight <= chosen)];
                 let color = colors.then(|| [r, g, b].map(|channel| f32::from(*channel) / f32::from(*a)));
-                Spot { color, ..radial(corner + within() * side) }
+                Spot { color, ..radial(origin + Vec2::from(place.map(f32::from)) * side + within() * side) }
             }
         }
     }
@@ -94,10 +96,10 @@ impl Area {
         let pixels =
             places.filter(|&(x, y)| if edge { on_edge(x, y) } else { bitmap.get(x, y)[3] > 0 }).map(|(x, y)| {
                 weight += u64::from(bitmap.get(x, y)[3]);
-                Pixel { corner: origin + Vec2::new(x as f32, y as f32) * side, color: bitmap.get(x, y), weight }
+                Pixel { place: [x as u16, y as u16], color: bitmap.get(x, y), weight }
             });
         let pixels: Vec<_> = pixels.collect();
-        (!pixels.is_empty()).then_some(Self::Pixels { pixels, side, colors })
+        (!pixels.is_empty()).then_some(Self::Pixels { pixels, origin, side, colors })
     }
 
     fn filled(outline: &Outline) -> Option<Self> {
@@ -117,6 +119,7 @@ impl Area {
 
 impl Resolver<'_> {
     pub(super) fn area(&mut self, area: &At<spec::Area>) -> Result<Area, Problem> {
+        self.count_pixels(0, area.span)?;
         let along = |outline: Outline| outline.bounds().map(|_| Area::Along(Route::new(&outline)));
         let resolved = match &area.value {
             spec::Area::Circle(circle) => Some(Area::Sector {
@@ -136,7 +139,7 @@ impl Resolver<'_> {
             spec::Area::Line(spec::LineArea { line }) => {
                 Some(Area::Along(Route { winding: 1.0, ..Route::new(&Outline { contours: vec![line.to_vec()] }) }))
             }
-            spec::Area::Path(path) => match Outline::checked(&path.path.0, area.span)? {
+            spec::Area::Path(path) => match self.outline(&path.path, area.span)? {
                 outline if outline.is_closed() && !path.edge => Area::filled(&outline),
                 outline => along(outline),
             },
@@ -150,6 +153,9 @@ impl Resolver<'_> {
                 Area::pixels(&letters.bitmap, letters.origin, letters.side, text.edge, false)
             }
         };
+        if let Some(Area::Pixels { pixels, .. }) = &resolved {
+            self.count_pixels(pixels.len() as u64, area.span)?;
+        }
         resolved.ok_or_else(|| area.span.problem("this area is empty, so nothing could be born in it"))
     }
 }

@@ -5,6 +5,7 @@ use glam::Vec2;
 use super::area::Area;
 use super::gradient::Coloring;
 use super::layer::{Host, Site};
+use super::looping::whole_in_loop;
 use super::motion::Motion;
 use super::skin::Use;
 use super::{Resolver, Schedule, Skin, Varying};
@@ -176,7 +177,7 @@ impl Resolver<'_> {
         let turbulence = particles.turbulence.as_ref().map(|turbulence| Turbulence {
             strength: Varying::new(&turbulence.strength, Purpose::Turbulence),
             size: turbulence.size,
-            rate: self.whole_in_loop(turbulence.rate, self.period),
+            rate: whole_in_loop(turbulence.rate, self.period),
         });
         Forces {
             radial: optional(&particles.radial, Purpose::Radial),
@@ -193,13 +194,6 @@ impl Resolver<'_> {
             max_speed: particles.max_speed,
             collide: particles.collide.as_ref().map(|collide| self.collide(collide, particles.space, site)),
         }
-    }
-
-    /// A rate a second, rounded so that it repeats with a loop.
-    pub(super) fn whole_in_loop(&self, rate: f64, period: Option<Time>) -> f64 {
-        period
-            .filter(|_| rate > 0.0)
-            .map_or(rate, |period| (rate * period.seconds()).round().max(1.0) / period.seconds())
     }
 
     fn attractor(&mut self, attractor: &spec::Attractor, site: &Site) -> Attractor {

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use glam::Vec2;
 
 use super::layer::Site;
+use super::looping::{cannot_loop, laps_in};
 use super::shape::Shape;
 use super::skin::Use;
 use super::solid::{Mask, Solid};
-use super::{Bitmap, Form, Paint, Resolver, Skin, Texture, cannot_loop, laps_in};
+use super::{Bitmap, Form, Paint, Resolver, Skin, Texture};
 use crate::math::Keys;
 use crate::preset::layer::Kind;
 use crate::preset::{Problem, figure as spec};
@@ -76,7 +77,7 @@ impl Resolver<'_> {
             true if skin.forms.len() > 1 => {
                 return Err(first.span.problem("a sprite that particles hit needs one still texture"));
             }
-            true => Some(Mask::new(self.first_cell(first)?.0)),
+            true => Some(self.first_cell(first).and_then(|(texture, _)| self.mask(texture, site))?),
             false => None,
         };
         let art = Art::Image { skin, width: sprite.size.clone(), anchor: sprite.anchor };
@@ -96,15 +97,20 @@ impl Resolver<'_> {
         // Whole pixels keep the letters sharp when the position is whole.
         let corner = letters.origin + ((0.5 - text.anchor) * letters.extent).round();
         let texture: Arc<Texture> = self.texture(bitmap, text.font.is_none(), text.text.span)?;
-        let mask = site.is_hit().then(|| Mask::new(texture.clone()));
+        let mask = site.is_hit().then(|| self.mask(texture.clone(), site)).transpose()?;
         let art = Art::Image { skin: Skin::single(Form::Image(texture), size), width: None, anchor: -corner / size };
         Ok(Figure { art, opacity: text.opacity.clone(), aliased: !antialias, mask })
     }
 
     pub(super) fn shape(&mut self, shape: &spec::Shape, site: &Site) -> Result<Figure, Problem> {
+        shape.path.as_ref().map(|path| self.outline(path, site.span)).transpose()?;
         let resolved = Shape::new(shape, self.resolution(site), !self.pixel_art, site)?;
-        self.count_pixels(resolved.texture_pixels(), site.span)?;
+        self.count_pixels(resolved.texture_pixels(0.0), site.span)?;
         Ok(Figure { art: Art::Shape(resolved), opacity: shape.opacity.clone(), aliased: false, mask: None })
+    }
+
+    fn mask(&mut self, texture: Arc<Texture>, site: &Site) -> Result<Mask, Problem> {
+        self.count_pixels(texture.bitmap.texels.len() as u64, site.span).map(|()| Mask::new(texture))
     }
 
     /// Texels per canvas unit that keep a figure sharp at its largest.

@@ -218,9 +218,7 @@ impl Resolver<'_> {
                     Content::Trail(Box::new(self.trail(trail, None, &Site { placement: &placement, ..site })));
                 layers.push(layer(links[index].id.of(Purpose::Width), placement, trail.inherit_color, content));
             }
-            let inherit_color =
-                spec.common.inherit_color || matches!(&spec.kind, Kind::Trail(trail, _) if trail.inherit_color);
-            layers.push(layer(links[index].id, placement, inherit_color, content));
+            layers.push(layer(links[index].id, placement, spec.common.inherit_color, content));
         }
         let emitters = hierarchy
             .order

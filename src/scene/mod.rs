@@ -8,6 +8,7 @@ mod figure;
 mod gradient;
 mod hierarchy;
 mod layer;
+mod looping;
 mod motion;
 mod outline;
 mod schedule;
@@ -39,7 +40,6 @@ pub use trail::Trail;
 pub use varying::Varying;
 
 use crate::math::{Grid, Time};
-use crate::preset::color::Paint as PaintSpec;
 use crate::preset::{Canvas, Document, PostStep, Preset, Problem};
 use crate::{Error, Result, limits};
 
@@ -90,6 +90,7 @@ impl Scene {
             period,
             images: HashMap::new(),
             texture_pixels: 0,
+            path_points: 0,
         };
         let (layers, emitters) = resolver.layers(&preset.layers, canvas.seed);
         document.verdict()?;
@@ -101,7 +102,7 @@ impl Scene {
             scale,
             enlargement,
             pixel_art: canvas.pixel_art,
-            background: canvas.background.as_ref().map(|paint: &PaintSpec| Paint::new(paint)),
+            background: canvas.background.as_ref().map(Paint::new),
             duration,
             fps: canvas.fps,
             period,
@@ -168,6 +169,7 @@ struct Resolver<'a> {
     /// Decoded image files, by the source that names them and the name.
     images: HashMap<(usize, String), Arc<Texture>>,
     texture_pixels: u64,
+    path_points: usize,
 }
 
 impl Resolver<'_> {
@@ -179,25 +181,4 @@ impl Resolver<'_> {
     fn attempt<T>(&mut self, outcome: Result<T, Problem>) -> Option<T> {
         outcome.map_err(|problem| self.report(problem)).ok()
     }
-}
-
-/// How many times a cycle of `seconds` fits in a loop. `Err` holds the nearest lengths that would fit.
-fn laps_in(period: Time, seconds: f64) -> Result<f64, Vec<f64>> {
-    let laps = period.seconds() / seconds.abs();
-    // Close enough to let 0.667 stand for two thirds.
-    if laps >= 0.5 && (laps - laps.round()).abs() <= 0.002 * laps.min(10.0) {
-        return Ok(laps.round());
-    }
-    Err([laps.ceil(), laps.floor()]
-        .into_iter()
-        .filter(|&laps| laps >= 1.0)
-        .map(|laps| period.seconds() / laps)
-        .collect())
-}
-
-/// The complaint that `what` cannot loop, with the values of `key` that would.
-fn cannot_loop(span: crate::preset::Span, what: &str, key: &str, values: impl IntoIterator<Item = f64>) -> Problem {
-    let values: Vec<_> = values.into_iter().map(|value| format!("`{key} = {}`", (value * 1e4).round() / 1e4)).collect();
-    span.problem(format!("{what} cannot loop: it does not repeat a whole number of times in the duration"))
-        .help(format!("{} would", values.join(" or ")))
 }

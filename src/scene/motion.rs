@@ -2,8 +2,9 @@
 
 use glam::Vec2;
 
-use super::outline::{Outline, Route};
-use super::{Resolver, cannot_loop, laps_in};
+use super::Resolver;
+use super::looping::{cannot_loop, laps_in};
+use super::outline::Route;
 use crate::math::{Ease, Key, Keys, Pose, Time, unit};
 use crate::preset::layer::Common;
 use crate::preset::number::Axes;
@@ -137,7 +138,8 @@ impl Resolver<'_> {
                 progress: self.progress(&orbit.period, &orbit.progress, period, "this orbit", "period"),
             },
             Some(spec::Motion::Path(travel)) => {
-                let Some(outline) = self.attempt(Outline::checked(&travel.path.0, span)) else { return still };
+                let outline = self.outline(&travel.path, span);
+                let Some(outline) = self.attempt(outline) else { return still };
                 let route = Route::new(&outline);
                 let progress = match &travel.duration {
                     Some(duration) if !route.is_loop => {

@@ -1,9 +1,11 @@
 //! Paths cut into straight lines, to travel along, fill and hit.
 
 use glam::Vec2;
-use kurbo::{BezPath, PathEl, Point};
+use kurbo::{PathEl, Point};
 
+use super::Resolver;
 use crate::limits;
+use crate::preset::motion::Path;
 use crate::preset::{Problem, Span};
 
 /// How far a line may stray from the curve that it stands for, in canvas units.
@@ -16,34 +18,27 @@ pub struct Outline {
 }
 
 impl Outline {
-    /// Stops at the limit on points, which [`Self::checked`] makes an error.
+    /// Stops well past the limit on points, which [`Resolver::outline`] makes an error.
     pub fn new(path: impl IntoIterator<Item = PathEl>) -> Self {
         let mut contours: Vec<Vec<Vec2>> = Vec::new();
         let points = std::cell::Cell::new(0);
         let vector = |point: Point| Vec2::new(point.x as f32, point.y as f32);
-        kurbo::flatten(path.into_iter().take_while(|_| points.get() <= limits::PATH_POINTS), TOLERANCE, |element| {
-            points.set(points.get() + 1);
-            match (element, contours.last_mut()) {
-                (PathEl::MoveTo(point), _) => contours.push(vec![vector(point)]),
-                (PathEl::LineTo(point), Some(contour)) => contour.push(vector(point)),
-                (PathEl::ClosePath, Some(contour)) => contour.push(contour[0]),
-                _ => {}
-            }
-        });
+        kurbo::flatten(
+            path.into_iter().take_while(|_| points.get() <= 2 * limits::PATH_POINTS),
+            TOLERANCE,
+            |element| {
+                points.set(points.get() + 1);
+                match (element, contours.last_mut()) {
+                    (PathEl::MoveTo(point), _) => contours.push(vec![vector(point)]),
+                    (PathEl::LineTo(point), Some(contour)) => contour.push(vector(point)),
+                    (PathEl::ClosePath, Some(contour)) => contour.push(contour[0]),
+                    _ => {}
+                }
+            },
+        );
         contours.iter_mut().for_each(Vec::dedup);
         contours.retain(|contour| contour.len() > 1);
         Self { contours }
-    }
-
-    pub fn checked(path: &BezPath, span: Span) -> Result<Self, Problem> {
-        let outline = Self::new(path);
-        match outline.points().count() {
-            0 => Err(span.problem("this path goes nowhere")),
-            points if points > limits::PATH_POINTS / 2 => {
-                Err(span.problem(format!("this path passes the limit of {} points", limits::PATH_POINTS / 2)))
-            }
-            _ => Ok(outline),
-        }
     }
 
     pub fn points(&self) -> impl Iterator<Item = Vec2> + '_ {
@@ -73,6 +68,20 @@ impl Outline {
             mask.fill_path(&path, tiny_skia::FillRule::Winding, antialias, tiny_skia::Transform::identity());
         }
         mask.take()
+    }
+}
+
+impl Resolver<'_> {
+    pub(super) fn outline(&mut self, path: &Path, span: Span) -> Result<Outline, Problem> {
+        if self.path_points > limits::PATH_POINTS {
+            return Err(Problem::reported());
+        }
+        let outline = Outline::new(&path.0);
+        self.path_points += outline.points().count();
+        if self.path_points > limits::PATH_POINTS {
+            return Err(span.problem(format!("together the paths pass the limit of {} points", limits::PATH_POINTS)));
+        }
+        if outline.contours.is_empty() { Err(span.problem("this path goes nowhere")) } else { Ok(outline) }
     }
 }
 

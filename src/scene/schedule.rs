@@ -1,13 +1,14 @@
 //! When a layer's rate and bursts give birth.
 
+use super::Resolver;
 use super::layer::{Host, Site};
-use super::{Resolver, cannot_loop, laps_in};
+use super::looping::{cannot_loop, laps_in};
 use crate::Result;
 use crate::math::random::{Id, Purpose};
 use crate::math::{Ease, Keys, Mix, Time};
+use crate::preset::At;
 use crate::preset::number::Range;
 use crate::preset::particles::{self as spec, Particles};
-use crate::preset::{At, Span};
 
 #[derive(Clone, Copy)]
 pub struct Birth {
@@ -219,7 +220,7 @@ impl Resolver<'_> {
             period,
             flow: particles.rate.as_ref().map_or(Vec::new(), |rate| flows(rate, start.seconds())),
             per_lap: (i64::MAX, 1.0),
-            bursts: particles.bursts.iter().map(|burst| self.burst(burst, burst.span, period)).collect(),
+            bursts: particles.bursts.iter().map(|burst| self.burst(burst, period)).collect(),
         };
         if period.is_some() && !schedule.flow.is_empty() {
             let total = schedule.integral(stop.max(start).seconds());
@@ -240,7 +241,8 @@ impl Resolver<'_> {
         schedule
     }
 
-    fn burst(&mut self, burst: &spec::Burst, span: Span, period: Option<Time>) -> Burst {
+    fn burst(&mut self, burst: &At<spec::Burst>, period: Option<Time>) -> Burst {
+        let span = burst.span;
         let (every, times) = match (burst.every, burst.times, period) {
             (None, times, _) => {
                 if times.is_some() {

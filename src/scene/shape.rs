@@ -55,9 +55,7 @@ impl Shape {
         let (geometry, is_still) = match (&shape.rect, &shape.circle, &shape.path) {
             (Some(size), None, None) => (Geometry::Rect(size.clone()), size.is_constant()),
             (None, Some(radius), None) => (Geometry::Circle(radius.clone()), radius.is_constant()),
-            (None, None, Some(path)) => {
-                Outline::checked(&path.0, site.span).map(|_| (Geometry::Path(path.0.clone()), true))?
-            }
+            (None, None, Some(path)) => (Geometry::Path(path.0.clone()), true),
             _ if site.flawed => return Err(Problem::reported()),
             _ => return Err(site.span.problem("a shape needs exactly one of `rect`, `circle` and `path`")),
         };
@@ -89,12 +87,18 @@ impl Shape {
         self.still.as_ref().map_or_else(build, |still| still.solid.get_or_init(build).clone())
     }
 
-    /// About how many texels the shape takes at time 0.
-    pub(super) fn texture_pixels(&self) -> u64 {
-        let bounds =
-            self.path(0.0).bounding_box().inflate(f64::from(self.stroke_width(0.0)), f64::from(self.stroke_width(0.0)));
-        let side = |length: f64| (length as f32 * self.resolution).min(LARGEST_SIDE) as u64;
-        if self.computed(0.0).is_some() { 0 } else { side(bounds.width()) * side(bounds.height()) }
+    pub fn is_still(&self) -> bool {
+        self.still.is_some()
+    }
+
+    /// About how many texels its drawing takes.
+    pub fn texture_pixels(&self, seconds: f64) -> u64 {
+        if self.computed(seconds).is_some() {
+            return 0;
+        }
+        let (bounds, stroke) = (self.path(seconds).bounding_box(), self.stroke_width(seconds));
+        let side = |length: f64| ((length as f32 + stroke) * self.resolution + 2.0).min(LARGEST_SIDE) as u64;
+        side(bounds.width()) * side(bounds.height())
     }
 
     fn stroke_width(&self, seconds: f64) -> f32 {

@@ -143,7 +143,10 @@ impl Resolver<'_> {
         };
         let sheet = match (&composed.file, &composed.pixels) {
             (Some(file), _) => self.image(file)?,
-            (_, Some(pixels)) => self.texture(draw_pixels(pixels, composed)?, true, pixels.span)?,
+            (_, Some(pixels)) => {
+                self.count_pixels(0, pixels.span)?;
+                self.texture(draw_pixels(pixels, composed)?, true, pixels.span)?
+            }
             _ if composed.frames.is_empty() => return Err(texture.span.problem("this flipbook has no frames")),
             _ => return composed.frames.iter().map(|frame| Ok(self.cells(frame, usage)?.swap_remove(0))).collect(),
         };
@@ -188,12 +191,14 @@ impl Resolver<'_> {
         Ok(Arc::new(Texture::new(bitmap, crisp)))
     }
 
+    /// With 0, it only refuses more work once the limit has been passed.
     pub(super) fn count_pixels(&mut self, more: u64, span: Span) -> Result<(), Problem> {
         self.texture_pixels += more;
         if self.texture_pixels > limits::TEXTURE_PIXELS {
-            return Err(
-                span.problem(format!("together the textures pass the limit of {} pixels", limits::TEXTURE_PIXELS))
-            );
+            return Err(span.problem(format!(
+                "together the textures, areas and masks pass the limit of {} pixels",
+                limits::TEXTURE_PIXELS
+            )));
         }
         Ok(())
     }

@@ -49,6 +49,7 @@ impl Resolver<'_> {
         resolution: f32,
         antialias: bool,
     ) -> Result<Letters, Problem> {
+        self.count_pixels(0, text.span)?;
         let too_large =
             || text.span.problem(format!("this text passes the limit of {} pixels a side", limits::TEXTURE_SIDE));
         let missing =

@@ -1,9 +1,10 @@
 //! A trail, resolved.
 
 use super::layer::Site;
-use super::outline::{Outline, Route};
+use super::looping::{cannot_loop, laps_in, whole_in_loop};
+use super::outline::Route;
 use super::skin::Use;
-use super::{Resolver, Skin, Varying, cannot_loop, gradient, laps_in};
+use super::{Resolver, Skin, Varying, gradient};
 use crate::math::random::Purpose;
 use crate::math::{Grid, Ramp, Time};
 use crate::preset::trail::{self as spec, Cap, Jitter, Joint, Side, TrailSource};
@@ -46,7 +47,8 @@ impl Resolver<'_> {
         let lifetime = Time::from_seconds(trail.lifetime);
         let (start, stop) = source
             .map_or((Time::ZERO, Time::NEVER), |source| self.window(source.start, &source.stop, source.prewarm, site));
-        let outline = source.and_then(|source| self.attempt(Outline::checked(&source.path.as_ref()?.0, site.span)));
+        let outline = source.and_then(|source| Some(self.outline(source.path.as_ref()?, site.span)));
+        let outline = outline.and_then(|outline| self.attempt(outline));
         if period.is_some_and(|period| lifetime > period * 100) {
             self.report(site.span.problem("in a loop, this trail's lifetime passes the limit of 100 periods"));
         }
@@ -79,10 +81,7 @@ impl Resolver<'_> {
             skin: self.skin(&trail.texture, Use::Ribbons),
             tile: trail.tile,
             scroll,
-            jitter: trail
-                .jitter
-                .as_ref()
-                .map(|jitter| Jitter { rate: self.whole_in_loop(jitter.rate, period), ..*jitter }),
+            jitter: trail.jitter.as_ref().map(|jitter| Jitter { rate: whole_in_loop(jitter.rate, period), ..*jitter }),
         }
     }
 }

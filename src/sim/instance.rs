@@ -7,11 +7,10 @@ use glam::Vec2;
 use super::collision::Hit;
 use super::particle::Particle;
 use super::{Sim, Window};
-use crate::error::within_limit;
+use crate::Result;
 use crate::math::random::{Id, Purpose};
 use crate::math::{Pose, Time};
 use crate::scene::{Host, Layer};
-use crate::{Result, limits};
 
 /// A velocity is measured over this long.
 pub const MOMENT: Time = Time::fraction(1000);
@@ -89,7 +88,7 @@ impl<'a> Instance<'a> {
     /// The share of its host particle's life that has passed.
     pub fn host_life(&self, time: Time) -> Option<f32> {
         let Anchor::Particle(host) = self.anchor else { return None };
-        Some(host.pack.age(host.lane, time) * host.pack.ageing[host.lane])
+        Some(host.life(time))
     }
 
     pub fn pose(&self, time: Time) -> Pose {
@@ -228,15 +227,15 @@ impl Sim<'_> {
     }
 
     fn fire(&mut self, target: usize, events: Vec<Event>) -> Result<()> {
+        if events.is_empty() {
+            return Ok(());
+        }
         let population = &mut self.layers[target];
         for event in events {
             population.events.push(Event { serial: population.serials, ..event });
             population.serials += 1;
         }
         population.events.sort_by_key(|event| event.time);
-        let label = &self.scene.layers[target].label;
-        within_limit(population.events.len() as u64, limits::LIVE_PARTICLES, || {
-            format!("the copies of {label} at one time")
-        })
+        self.within_memory()
     }
 }

@@ -139,6 +139,10 @@ impl<'s> Sim<'s> {
         self.step = window.steps.end;
         self.forget();
         within_limit(self.work, limits::PARTICLE_STEPS, || "particle steps on the way to one frame".into())?;
+        self.within_memory()
+    }
+
+    fn within_memory(&self) -> Result<()> {
         within_limit(self.bytes(), limits::PARTICLE_BYTES, || "the bytes that particles and their paths take".into())
     }
 
@@ -168,7 +172,8 @@ impl<'s> Sim<'s> {
     }
 
     pub fn bytes(&self) -> u64 {
-        self.all_packs().map(Pack::bytes).sum::<usize>() as u64
+        let waiting = |layer: &Population| size_of_val(&layer.events[..]) + layer.lap.as_deref().map_or(0, size_of_val);
+        self.all_packs().map(Pack::bytes).chain(self.layers.iter().map(waiting)).sum::<usize>() as u64
     }
 
     /// What is left of a sprite or text at `time`, if particles have taken any of it.

@@ -56,7 +56,7 @@ impl<'a> Particle<'a> {
         self.pack.dies[self.lane]
     }
 
-    fn life(&self, time: Time) -> f32 {
+    pub fn life(&self, time: Time) -> f32 {
         (self.pack.age(self.lane, time) * self.pack.ageing[self.lane]).min(1.0)
     }
 

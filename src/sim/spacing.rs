@@ -86,7 +86,7 @@ impl Sim<'_> {
         })?;
         lap.truncate(count as usize);
         self.layers[index].lap = Some(lap.into());
-        Ok(())
+        self.within_memory()
     }
 
     pub(super) fn spaced_births(

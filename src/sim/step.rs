@@ -9,7 +9,7 @@ use super::flight::{Flight, Waypoint};
 use super::turbulence::Current;
 use super::{Instance, Pack, Sim, Window};
 use crate::math::simd::{LANES, Lanes, saturate, set_bits, splat, vectorized};
-use crate::math::vectors::{Stored, Vectors, vectorwise};
+use crate::math::vectors::{Vectors, vectorwise};
 use crate::math::{Pose, Time};
 use crate::scene::{Emitter, Forces};
 
@@ -132,7 +132,7 @@ impl Stepper<'_> {
         (flight.course, flight.drift) = (course.store(), drift.chosen(moving, flight.drift.load(simd)).store());
         let near = step.obstacles.iter().fold(0, |near, obstacle| near | obstacle.may_touch(start, end));
         for lane in set_bits(near & moving.to_bitmask()) {
-            self.collide(pack, flight, lane, [&before.position, &before.velocity], &mut after, speed[lane], hits);
+            self.collide(pack, flight, lane, &mut after, speed[lane], hits);
         }
         self.absorb(pack, start, &mut after, moving.to_bitmask());
         flight.path.push_back(after);
@@ -198,26 +198,22 @@ impl Stepper<'_> {
         (from + (to - from).scaled(share.into())).min(to - Time::TICK).max(from)
     }
 
-    #[expect(
-        clippy::too_many_arguments,
-        reason = "the state of a step is spread over the pack, its flight and two waypoints"
-    )]
     fn collide(
         &self,
         pack: &mut Pack,
         flight: &mut Flight,
         lane: usize,
-        before: [&Stored; 2],
         after: &mut Waypoint,
         speed: f32,
         hits: &mut Vec<Hit>,
     ) {
         let Some(collide) = &self.forces.collide else { return };
         let (course, velocity) = (flight.course.get(lane), after.velocity.get(lane));
+        let before = &flight.path[flight.path.len() - 1];
         let mut motion = Move {
-            from: before[0].get(lane),
+            from: before.position.get(lane),
             to: after.position.get(lane),
-            velocities: [before[1].get(lane), velocity],
+            velocities: [before.velocity.get(lane), velocity],
             course,
             seconds: pack.age(lane, self.step.to) - pack.age(lane, self.step.from),
         };

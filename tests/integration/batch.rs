@@ -88,6 +88,16 @@ fn shards_that_run_at_once_share_a_folder_with_nothing_lost_or_doubled() {
 }
 
 #[test]
+fn a_shards_gallery_shows_files_that_the_other_shards_write() {
+    let sandbox = project();
+    sandbox.succeed("render fx --format png --shard 2/2");
+    sandbox.succeed("render fx --format png --shard 1/2 --gallery");
+    let page = sandbox.text("out/index.html").replace("&#x2f;", "/");
+    let shown: Vec<_> = page.split("src=\"./").skip(1).filter_map(|rest| rest.split('"').next()).collect();
+    assert!(shown.len() == 3 && shown.iter().all(|file| sandbox.path("out").join(file).is_file()), "{shown:?}");
+}
+
+#[test]
 fn the_ranges_of_an_effect_join_up_to_the_whole() {
     let sandbox = Sandbox::new();
     let raw = |range: &str| {

@@ -46,30 +46,6 @@ fn bad_presets_are_refused_by_cause() {
 }
 
 #[test]
-fn work_beyond_a_limit_is_refused_by_that_limit() {
-    assert_refused(&[
-        (particles("rate = 1e30"), "limit"),
-        (particles("rate = 1\nlifetime = inf"), "inf"),
-        (particles("rate = 1\nprewarm = 1e9"), "limit"),
-        (particles("rate = 1\nprewarm = 1e6\nlifetime = 1e6"), "simulation steps"),
-        (particles("rate = 1\nsize = 1e20"), "limit"),
-        (particles("rate = 1\ntrail = { segments = 1e9 }"), "limit"),
-        (particles("spacing = 1e-9"), "limit"),
-        (particles("rate = 1\nposition = { orbit = [0, 0], radius = 1, period = 0 }"), "limit"),
-        (particles("bursts = [{ count = 1000000 }]\nsize = 64"), "pixels drawn in one frame"),
-        (particles("bursts = [{ count = 4000000 }, { count = 4000000 }]"), "live particles"),
-        (
-            particles(
-                "bursts = [{ count = 2000 }]\nlifetime = 3\nspeed = 9999\ntrail = { segments = 4096, joint = 'edge', lifetime = 0.1 }",
-            ),
-            "trail quads",
-        ),
-        ("canvas.size = [16000, 16000]".into(), "limit"),
-        ("[[post]]\ntype = 'blur'\nradius = 1e5".into(), "limit"),
-    ]);
-}
-
-#[test]
 fn check_shows_every_mistake_in_its_place() {
     let sandbox = Sandbox::new();
     let run = sandbox

@@ -11,6 +11,8 @@ mod gif;
 mod goldens;
 mod import;
 mod kernels;
+#[cfg(unix)]
+mod limits;
 mod particles;
 mod post;
 mod presets;

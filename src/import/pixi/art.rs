@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use super::{list, number, parse};
 use crate::import::images::loose_name;
 use crate::import::{Images, Kind, Outcome};
+use crate::limits;
 use crate::preset::files;
 
 const MOST_FRAMES: usize = 4096;
@@ -60,7 +61,6 @@ pub fn load(books: &[Value], images: &mut Images) -> Outcome<Art> {
 
 fn frame_names(book: &Value) -> Outcome<Vec<&str>> {
     let frames = if book.is_string() { std::slice::from_ref(book) } else { list(&book["textures"]) };
-
     let names = frames.iter().flat_map(|frame| {
         std::iter::repeat_n(frame.as_str().or(frame["texture"].as_str()), (number(&frame["count"]) as usize).max(1))
     });
@@ -76,11 +76,14 @@ fn all_sheets(images: &mut Images) -> Vec<(PathBuf, Value)> {
     let (mut sheets, is_json) = (Vec::new(), |path: &Path| Kind::of(path) == Some(Kind::Pixi));
     for path in images.supplied.iter().filter(|path| is_json(path)) {
         images.files.allow(path.parent().unwrap_or(Path::new("")));
-        sheets.extend(images.files.read_trusted(path).ok().map(|bytes| (path.with_file_name(""), bytes)));
+        sheets.extend(
+            images.files.read_trusted(path, limits::TEXT_BYTES).ok().map(|bytes| (path.with_file_name(""), bytes)),
+        );
     }
     for name in images.neighbours().into_iter().filter(|name| is_json(Path::new(name))) {
         sheets.extend(images.files.read(images.folder, &name).ok().map(|bytes| (images.folder.into(), bytes.to_vec())));
     }
+    sheets.retain(|(_, bytes)| bytes.len() as u64 <= limits::TEXT_BYTES);
     sheets.into_iter().filter_map(|(folder, bytes)| Some((folder, parse(&files::decode(&bytes)).ok()?))).collect()
 }
 
