@@ -1,5 +1,6 @@
 //! PNG, still and animated.
 
+use std::borrow::Cow;
 use std::io::{self, Write};
 
 use png::chunk::{self, ChunkType};
@@ -18,13 +19,14 @@ pub fn png_bytes(frame: &Frame, compression: Compression) -> Vec<u8> {
 }
 
 /// The bytes of part of a frame, without alpha if it is `opaque`.
-pub fn channels(frame: &Frame, rect: Rect, opaque: bool) -> Vec<u8> {
+pub fn channels(frame: &Frame, rect: Rect, opaque: bool) -> Cow<'_, [u8]> {
     if !opaque {
-        return frame.crop(rect).pixels.into_flattened();
+        let is_whole = rect == Rect::of_size(frame.size());
+        return if is_whole { frame.bytes().into() } else { frame.crop(rect).pixels.into_flattened().into() };
     }
     let mut pixels = Vec::with_capacity(rect.width as usize * rect.height as usize);
     frame.rows_in(rect).for_each(|row| pixels.extend(row.iter().map(|&[r, g, b, _]| [r, g, b])));
-    pixels.into_flattened()
+    pixels.into_flattened().into()
 }
 
 fn encoder<W: Write>(writer: W, [width, height]: [u32; 2], opaque: bool) -> Encoder<'static, W> {
@@ -37,7 +39,7 @@ fn encode(frame: &Frame, rect: Rect, opaque: bool, compression: Compression) -> 
     let mut bytes = Vec::new();
     let mut encoder = encoder(&mut bytes, [rect.width, rect.height], opaque);
     encoder.set_compression(compression);
-    // What is worth compressing well is read often, and this filter is by far the quickest to undo.
+    // This filter is by far the quickest to apply and to undo.
     if matches!(compression, Compression::Balanced) {
         encoder.set_filter(png::Filter::Up);
     }
