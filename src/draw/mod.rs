@@ -73,7 +73,8 @@ pub struct Grade {
 }
 
 /// The first and last columns and rows of pixels that something can change.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
 pub struct Bounds {
     pub first: [u16; 2],
     pub last: [u16; 2],

@@ -1,15 +1,17 @@
 //! Sprites, fitted to the pixel grid sixteen at a time.
 
+use bytemuck::{Pod, Zeroable};
 use fearless_simd::i32x16;
 use fearless_simd::prelude::*;
 use glam::Vec2;
 
 use super::{Bounds, DrawList, Form};
-use crate::math::simd::{Colors, LANES, Lanes, channelwise, lanewise, set_bits, splat};
+use crate::math::simd::{Colors, LANES, Lanes, channelwise, lanewise, rows_of, set_bits, splat, transposed};
 use crate::math::vectors::Vectors;
 
 /// Its own coordinates run from −1 to 1.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
 pub struct Sprite {
     pub center: Vec2,
     /// How each of its coordinates changes with the picture's.
@@ -22,11 +24,12 @@ pub struct Sprite {
     /// An index into the batch's forms.
     pub form: u32,
     pub cutoff: f32,
+    pub bounds: Bounds,
 }
 
 /// Takes sprites in drawing order. There may be millions, so no list of them is kept on the way.
 pub trait SpriteSink {
-    fn add(&mut self, batch: u32, sprite: &Sprite, bounds: Bounds);
+    fn add(&mut self, batch: u32, sprite: &Sprite);
 }
 
 /// Sixteen sprites as a layer wants them, in pixels.
@@ -100,28 +103,20 @@ impl DrawList<'_> {
 
         let (right_way, down_way) =
             (axis * (1.0 / half.x.copysign(wanted.size.x)), axis.perp() * (1.0 / half.y.copysign(wanted.size.y)));
-        let [center, right_way, down_way, half] = [center.store(), right_way.store(), down_way.store(), half.store()];
-        let (cutoff, color) = (wanted.cutoff.to_array(), channelwise!(c => color[c].to_array()));
-        let (first, last) = ((left | (top << 16)).to_array(), (right | (bottom << 16)).to_array());
-        let pair = |both: i32| [both as u16, (both >> 16) as u16];
+        let form = lanewise!(simd, lane => f32::from_bits(cells[lane] as u32));
+        let fields = [
+            [center.x, center.y, right_way.x, right_way.y],
+            [down_way.x, down_way.y, half.x, half.y],
+            color,
+            [form, wanted.cutoff, (left | (top << 16)).bitcast(), (right | (bottom << 16)).bitcast()],
+        ];
+        // Turning all sixteen from a field at a time to a sprite at a time beats picking each field out.
+        let columns = channelwise!(four => transposed(channelwise!(field => fields[four][field].bitcast())));
+        let sprites = channelwise!(column => rows_of(channelwise!(four => columns[four][column].bitcast::<Lanes<S>>())).map(SimdBase::to_array));
         let shown = wanted.present & (shows & is_sound).to_bitmask();
         let (order, flip) = if wanted.is_reversed { (shown.reverse_bits(), LANES - 1) } else { (shown, 0) };
-        // Laid out first, they are copied by a few wide stores, of which more can wait for memory at once.
-        let mut sprites = [Sprite::default(); LANES];
-        for (lane, sprite) in sprites.iter_mut().enumerate() {
-            *sprite = Sprite {
-                center: center.get(lane),
-                right: right_way.get(lane),
-                down: down_way.get(lane),
-                half: half.get(lane),
-                color: channelwise!(c => color[c][lane]),
-                form: cells[lane] as u32,
-                cutoff: cutoff[lane],
-            };
-        }
         for lane in set_bits(order).map(|place| (place ^ flip) % LANES) {
-            let bounds = Bounds { first: pair(first[lane]), last: pair(last[lane]) };
-            sink.add(self.batches.len() as u32, &sprites[lane], bounds);
+            sink.add(self.batches.len() as u32, bytemuck::cast_ref(&sprites[lane % 4][lane / 4]));
         }
     }
 }

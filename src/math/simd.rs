@@ -99,6 +99,16 @@ pub fn transposed<S: Simd>([a, b, c, d]: [u32x16<S>; 4]) -> [u32x16<S>; 4] {
     channelwise!(column => HALVES[column % 2].apply(PAIRS[column / 2].apply(a, b), PAIRS[column / 2].apply(c, d)))
 }
 
+/// Makes a row of the first four lanes of each of four `blocks`, another of their second four, and so on.
+#[inline(always)]
+pub fn rows_of<S: Simd>(blocks: [Lanes<S>; 4]) -> [Lanes<S>; 4] {
+    let quarters = channelwise!(block => {
+        let (upper, lower) = blocks[block].split();
+        [upper.split().0, upper.split().1, lower.split().0, lower.split().1]
+    });
+    channelwise!(row => quarters[0][row].combine(quarters[1][row]).combine(quarters[2][row].combine(quarters[3][row])))
+}
+
 /// Picks each four lanes from the same four of two vectors. The compiler makes one instruction of it.
 struct Shuffle {
     bytes: [u8; 4 * LANES],

@@ -3,8 +3,8 @@
 use fearless_simd::i32x16;
 use fearless_simd::prelude::*;
 
-use crate::math::simd::{Colors, LANES, Lanes, channelwise, saturate, splat};
-use crate::raster::{Band, rows_of};
+use crate::math::simd::{Colors, LANES, Lanes, channelwise, rows_of, saturate, splat};
+use crate::raster::Band;
 
 /// How a frame's bytes hold alpha.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -3,8 +3,8 @@
 use fearless_simd::prelude::*;
 use rayon::prelude::*;
 
-use crate::math::simd::{Colors, LANES, Lanes, channelwise};
-use crate::raster::{Band, TILE_HEIGHT, rows_of};
+use crate::math::simd::{Colors, LANES, Lanes, channelwise, rows_of};
+use crate::raster::{Band, TILE_HEIGHT};
 
 #[derive(Default)]
 pub struct Planes {

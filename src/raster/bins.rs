@@ -23,6 +23,11 @@ const LEAST_PIXELS: u64 = 256;
 pub struct Entry<T> {
     pub item: T,
     pub batch: u32,
+}
+
+#[derive(Clone, Copy)]
+pub struct QuadPlace {
+    pub first_rib: u32,
     pub bounds: Bounds,
 }
 
@@ -54,8 +59,7 @@ impl Bounds {
 pub struct Bin {
     /// Copies, because picking them out of one list would miss the cache for each.
     pub sprites: Vec<Entry<Sprite>>,
-    /// The index of each quad's first rib.
-    pub quads: Vec<Entry<u32>>,
+    pub quads: Vec<Entry<QuadPlace>>,
 }
 
 impl Bin {
@@ -76,13 +80,15 @@ impl Bin {
         tiles.resize_with(width.div_ceil(TILE_WIDTH), Self::default);
         tiles.iter_mut().for_each(Self::clear);
         for entry in &self.sprites {
-            for column in entry.bounds.tiles(0) {
-                let center = entry.item.center - Vec2::new((column * TILE_WIDTH) as u16 as f32, top as f32);
-                tiles[column].sprites.push(Entry { item: Sprite { center, ..entry.item }, ..*entry });
+            for column in entry.item.bounds.tiles(0) {
+                let (sprites, origin) =
+                    (&mut tiles[column].sprites, Vec2::new((column * TILE_WIDTH) as u16 as f32, top as f32));
+                sprites.push(*entry);
+                sprites.last_mut().expect("it was just added").item.center = entry.item.center - origin;
             }
         }
         for entry in &self.quads {
-            tiles[entry.bounds.tiles(0)].iter_mut().for_each(|tile| tile.quads.push(*entry));
+            tiles[entry.item.bounds.tiles(0)].iter_mut().for_each(|tile| tile.quads.push(*entry));
         }
     }
 }
@@ -111,7 +117,7 @@ impl Bins {
             for strip in &list.strips[strips.clone()] {
                 for rib in strip.ribs.start..strip.ribs.end - 1 {
                     if let Some(bounds) = Quad::new(&list.ribs, strip, rib, style, Vec2::ZERO).bounds(size) {
-                        let entry = Entry { item: rib as u32, batch, bounds };
+                        let entry = Entry { item: QuadPlace { first_rib: rib as u32, bounds }, batch };
                         self.admit(bounds).iter_mut().for_each(|band| band.quads.push(entry));
                     }
                 }
@@ -130,9 +136,9 @@ impl Bins {
 
 impl SpriteSink for Bins {
     #[inline(always)]
-    fn add(&mut self, batch: u32, sprite: &Sprite, bounds: Bounds) {
-        for band in self.admit(bounds) {
-            band.sprites.push(Entry { item: *sprite, batch, bounds });
+    fn add(&mut self, batch: u32, sprite: &Sprite) {
+        for band in self.admit(sprite.bounds) {
+            band.sprites.push(Entry { item: *sprite, batch });
         }
     }
 }

@@ -17,7 +17,7 @@ use fearless_simd::prelude::*;
 use rayon::prelude::*;
 
 pub use bins::Bins;
-pub use tile::{TILE_HEIGHT, rows_of};
+pub use tile::TILE_HEIGHT;
 
 use crate::draw::{DrawList, Items, Paint};
 use crate::math::simd::{Colors, vectorized};

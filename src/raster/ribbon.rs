@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 use glam::Vec2;
 
 use super::Canvas;
-use super::bins::Entry;
+use super::bins::{Entry, QuadPlace};
 use super::fragments::{CHUNK, Chunk, MOST_ITEMS, Shaded};
 use super::mixer::Mixer;
 use super::quad::{Quad, Slope};
@@ -33,20 +33,20 @@ pub struct Pen<'a, 'm> {
 }
 
 impl<'a> Pen<'a, '_> {
-    pub fn draw(&self, mut strips: &[Strip], mut entries: &[Entry<u32>], canvas: &mut Canvas<'a>) {
+    pub fn draw(&self, mut strips: &[Strip], mut entries: &[Entry<QuadPlace>], canvas: &mut Canvas<'a>) {
         let Canvas { tile, fragments, samples, shaded, merger, quads: placed, .. } = canvas;
         let mut alongs = [[0.0; LANES]; CHUNK];
         while let Some(first) = entries.first() {
-            strips = &strips[strips.partition_point(|strip| strip.ribs.end <= first.item as usize)..];
-            let is_in_strip = |entry: &Entry<u32>| (entry.item as usize) < strips[0].ribs.end;
+            strips = &strips[strips.partition_point(|strip| strip.ribs.end <= first.item.first_rib as usize)..];
+            let is_in_strip = |entry: &Entry<QuadPlace>| (entry.item.first_rib as usize) < strips[0].ribs.end;
             let count = entries.iter().take(MOST_ITEMS).take_while(|entry| is_in_strip(entry)).count();
             let now = entries.split_off(..count).unwrap_or_default();
             placed.clear();
             placed.extend(now.iter().map(|entry| {
-                self.place(Quad::new(self.ribs, &strips[0], entry.item as usize, self.style, tile.origin))
+                self.place(Quad::new(self.ribs, &strips[0], entry.item.first_rib as usize, self.style, tile.origin))
             }));
             vectorized!(simd => for (item, (Placed { quad, .. }, entry)) in placed.iter().zip(now).enumerate() {
-                fragments.add(simd, item, quad, entry.bounds.span(tile.corner));
+                fragments.add(simd, item, quad, entry.item.bounds.span(tile.corner));
             });
 
             for chunk in fragments.take() {

@@ -134,7 +134,7 @@ pub fn draw<'a>(entries: &[Entry<Sprite>], batch: &'a Batch, mixer: &Mixer, canv
             Some(Image { sprite, mapping: sampler.mapping(&sprite), sampler, needs_coverage })
         }));
         vectorized!(simd => for (item, entry) in entries.iter().enumerate() {
-            fragments.add(simd, item, &Member(&entry.item, batch), entry.bounds.span(tile.corner));
+            fragments.add(simd, item, &Member(&entry.item, batch), entry.item.bounds.span(tile.corner));
         });
         for chunk in fragments.take() {
             match chunk.sole_item() {

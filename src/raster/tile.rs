@@ -6,7 +6,7 @@ use fearless_simd::prelude::*;
 use glam::Vec2;
 
 use super::{Backdrop, Band};
-use crate::math::simd::{Colors, LANES, Lanes, channelwise, load};
+use crate::math::simd::{Colors, LANES, channelwise, load};
 use crate::math::vectors::{Stored, Vectors};
 
 pub const TILE_WIDTH: usize = 64;
@@ -114,14 +114,4 @@ impl Tile {
             }
         }
     }
-}
-
-/// Four blocks that lie side by side, as four rows of sixteen pixels.
-#[inline(always)]
-pub fn rows_of<S: Simd>(blocks: [Lanes<S>; 4]) -> [Lanes<S>; 4] {
-    let quarters = channelwise!(block => {
-        let (upper, lower) = blocks[block].split();
-        [upper.split().0, upper.split().1, lower.split().0, lower.split().1]
-    });
-    channelwise!(row => quarters[0][row].combine(quarters[1][row]).combine(quarters[2][row].combine(quarters[3][row])))
 }
