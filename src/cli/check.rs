@@ -10,7 +10,8 @@ use super::{Status, batch, presets};
 pub fn run(selection: &Selection, console: &Console) -> Result<Status> {
     let presets = presets::find(&selection.presets)?;
     let done = batch::run(&presets, selection, console, |_, _| Ok(()))?;
-    console.results(|| json!({ "presets": done.iter().map(|done| done.to_json(|()| json!({ "status": "valid" }))).collect::<Vec<_>>() }))?;
+    let results = done.iter().map(|done| done.to_json(|()| json!({ "status": "valid" })));
+    console.results(|| json!({ "presets": results.collect::<Vec<_>>() }))?;
     let failed = done.iter().filter(|done| done.outcome.is_err()).count();
     console.message(&batch::summary(&[(done.len() - failed, "valid"), (failed, "with mistakes")]));
     Ok(if failed == 0 { Status::Success } else { Status::Failed })

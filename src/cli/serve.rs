@@ -103,7 +103,8 @@ impl Site {
         }
         let mut state = match &loaded {
             Ok(effect) => {
-                json!({ "first": effect.frames().start, "count": effect.frames().len(), "fps": effect.fps(), "layers": effect.layer_names() })
+                let (frames, layers) = (effect.frames(), effect.layer_names());
+                json!({ "first": frames.start, "count": frames.len(), "fps": effect.fps(), "layers": layers })
             }
             Err(error) => json!({ "error": error.to_string() }),
         };

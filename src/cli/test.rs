@@ -78,8 +78,13 @@ pub fn run(arguments: &TestArguments, console: &Console) -> Result<Status> {
     console.results(|| {
         let results = done.iter().map(|done| {
             done.to_json(|(case, peak)| {
-                let golden = golden_of(done.preset);
-                json!({ "status": case.verdict, "golden": golden.to_string_lossy(), "message": case.message, "first_frame": case.first_frame, "peak_particles": peak })
+                json!({
+                    "status": case.verdict,
+                    "golden": golden_of(done.preset).to_string_lossy(),
+                    "message": case.message,
+                    "first_frame": case.first_frame,
+                    "peak_particles": peak,
+                })
             })
         });
         let orphans = orphans.iter().map(|case| json!({ "golden": case.name, "status": case.verdict }));

@@ -85,5 +85,8 @@ fn colors<S: Simd>(look: &Look, pack: &Pack, view: &View<S>, tint: [f32; 4], pre
         }
     }
     let opacity = saturate(look.opacity.at_lanes(&pack.ids, view.life));
-    channelwise!(c => color[c].min(color[3]).max(0.0) * if premultiplied || c == 3 { opacity * tint[c] } else { splat(opacity.simd, tint[c]) })
+    channelwise!(c => {
+        let fade = if premultiplied || c == 3 { opacity } else { splat(opacity.simd, 1.0) };
+        color[c].min(color[3]).max(0.0) * (fade * tint[c])
+    })
 }

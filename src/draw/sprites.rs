@@ -104,6 +104,7 @@ impl DrawList<'_> {
         let (right_way, down_way) =
             (axis * (1.0 / half.x.copysign(wanted.size.x)), axis.perp() * (1.0 / half.y.copysign(wanted.size.y)));
         let form = lanewise!(simd, lane => f32::from_bits(cells[lane] as u32));
+        // In the order of `Sprite`.
         let fields = [
             [center.x, center.y, right_way.x, right_way.y],
             [down_way.x, down_way.y, half.x, half.y],
@@ -112,7 +113,9 @@ impl DrawList<'_> {
         ];
         // Turning all sixteen from a field at a time to a sprite at a time beats picking each field out.
         let columns = channelwise!(four => transposed(channelwise!(field => fields[four][field].bitcast())));
-        let sprites = channelwise!(column => rows_of(channelwise!(four => columns[four][column].bitcast::<Lanes<S>>())).map(SimdBase::to_array));
+        let sprites = channelwise!(column => {
+            rows_of(channelwise!(four => columns[four][column].bitcast::<Lanes<S>>())).map(SimdBase::to_array)
+        });
         let shown = wanted.present & (shows & is_sound).to_bitmask();
         let (order, flip) = if wanted.is_reversed { (shown.reverse_bits(), LANES - 1) } else { (shown, 0) };
         for lane in set_bits(order).map(|place| (place ^ flip) % LANES) {

@@ -1,52 +1,16 @@
-//! PNG, still and animated.
+//! Animated PNG.
 
-use std::borrow::Cow;
 use std::io::{self, Write};
 
+use png::Compression;
 use png::chunk::{self, ChunkType};
-use png::{ColorType, Compression, Encoder};
 
 use super::encode_changes;
 use super::staging::Output;
+use super::still::{encode, encoder};
+use crate::effect::Clip;
 use crate::effect::timing::delay;
-use crate::effect::{Clip, Rect};
 use crate::{Error, Frame, Result};
-
-pub fn png_bytes(frame: &Frame, compression: Compression) -> Vec<u8> {
-    let is_opaque =
-        frame.pixels.chunks(1024).all(|pixels| pixels.iter().fold(255, |least, pixel| least & pixel[3]) == 255);
-    encode(frame, Rect::of_size(frame.size()), is_opaque, compression)
-}
-
-/// The bytes of part of a frame, without alpha if it is `opaque`.
-pub fn channels(frame: &Frame, rect: Rect, opaque: bool) -> Cow<'_, [u8]> {
-    if !opaque {
-        let is_whole = rect == Rect::of_size(frame.size());
-        return if is_whole { frame.bytes().into() } else { frame.crop(rect).pixels.into_flattened().into() };
-    }
-    let mut pixels = Vec::with_capacity(rect.width as usize * rect.height as usize);
-    frame.rows_in(rect).for_each(|row| pixels.extend(row.iter().map(|&[r, g, b, _]| [r, g, b])));
-    pixels.into_flattened().into()
-}
-
-fn encoder<W: Write>(writer: W, [width, height]: [u32; 2], opaque: bool) -> Encoder<'static, W> {
-    let mut encoder = Encoder::new(writer, width, height);
-    encoder.set_color(if opaque { ColorType::Rgb } else { ColorType::Rgba });
-    encoder
-}
-
-fn encode(frame: &Frame, rect: Rect, opaque: bool, compression: Compression) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    let mut encoder = encoder(&mut bytes, [rect.width, rect.height], opaque);
-    encoder.set_compression(compression);
-    // This filter is by far the quickest to apply and to undo.
-    if matches!(compression, Compression::Balanced) {
-        encoder.set_filter(png::Filter::Up);
-    }
-    let written = encoder.write_header().and_then(|mut writer| writer.write_image_data(&channels(frame, rect, opaque)));
-    written.expect("a frame has pixels, and memory takes any write");
-    bytes
-}
 
 /// The compressed pixels of a PNG file.
 fn image_data(png: &[u8]) -> Vec<u8> {

@@ -7,6 +7,7 @@ mod gif;
 mod sequence;
 mod sheet;
 mod staging;
+mod still;
 mod video;
 mod webp;
 
@@ -15,9 +16,9 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-pub use apng::png_bytes;
 pub use export::{Export, Format, SheetLayout};
 pub use staging::{create_files, write_file};
+pub use still::png_bytes;
 
 use crate::effect::{Clip, Rect};
 use crate::error::within_limit;

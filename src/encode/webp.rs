@@ -4,8 +4,9 @@ use std::io::{Seek, SeekFrom, Write};
 
 use image_webp::{ColorType, WebPEncoder};
 
+use super::encode_changes;
 use super::staging::Output;
-use super::{apng, encode_changes};
+use super::still::channels;
 use crate::effect::timing::delay;
 use crate::effect::{Clip, Rect};
 use crate::error::within_limit;
@@ -42,7 +43,7 @@ pub fn write(clip: &Clip, output: &mut Output<impl Write + Seek + Send>) -> Resu
         let rect = changed.union(Rect { x: changed.x & !1, y: changed.y & !1, ..Rect::DOT });
         let (mut still, color) = (Vec::new(), if opaque { ColorType::Rgb8 } else { ColorType::Rgba8 });
         let encoded =
-            WebPEncoder::new(&mut still).encode(&apng::channels(frame, rect, opaque), rect.width, rect.height, color);
+            WebPEncoder::new(&mut still).encode(&channels(frame, rect, opaque), rect.width, rect.height, color);
         encoded.expect("the size is within WebP's, and memory takes any write");
         (rect, still)
     };

@@ -94,8 +94,8 @@ fn extent(scene: &Scene) -> Result<[Vec2; 2]> {
                 let [r, g, b, _] = look.color.at_lanes(&pack.ids, view.life);
                 let strength = (r.max(g).max(b) + 0.1) * look.opacity.at_lanes(&pack.ids, view.life).max(0.0);
                 for lane in set_bits(view.alive) {
-                    let sides = [&look.size, &look.height].map(|side| side.as_ref().map_or(0.0, |side| side.at(pack.ids[lane], view.life[lane])));
-                    let side = sides[0].max(sides[1]).max(0.0);
+                    let sides = look.size.iter().chain(&look.height);
+                    let side = sides.map(|side| side.at(pack.ids[lane], view.life[lane])).fold(0.0, f32::max);
                     seen.push((view.position.store().get(lane), side / 2.0, side.sqrt() * strength[lane]));
                 }
             });

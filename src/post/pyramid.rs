@@ -131,7 +131,8 @@ pub fn double_into(small: &Planes, large: &mut Planes) {
 pub fn double_row(small: &Planes, row: &mut [f32], stride: usize, y: usize, combine: impl Fn(f32, f32) -> f32) {
     let (near, far) = (small.row(y as isize / 2), small.row(y as isize / 2 + if y.is_multiple_of(2) { -1 } else { 1 }));
     let mut line = vec![0.0; small.width + 2];
-    vectorized!(_ => for ((large, near), far) in row.chunks_mut(stride).zip(near.chunks(small.stride)).zip(far.chunks(small.stride)) {
+    let channels = row.chunks_mut(stride).zip(near.chunks(small.stride)).zip(far.chunks(small.stride));
+    vectorized!(_ => for ((large, near), far) in channels {
         for ((mixed, near), far) in line[1..=small.width].iter_mut().zip(near).zip(far) {
             *mixed = (3.0 * near + far) * (1.0 / 16.0);
         }

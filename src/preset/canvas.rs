@@ -1,7 +1,7 @@
 //! The `[canvas]` table.
 
 use super::At;
-use super::color::Paint;
+use super::gradient::Paint;
 use super::number::{Bounds, POSITIVE, SEED};
 use super::read::table;
 use crate::limits;

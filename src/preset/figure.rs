@@ -3,7 +3,8 @@
 use glam::Vec2;
 
 use super::At;
-use super::color::{Color, Paint};
+use super::color::Color;
+use super::gradient::Paint;
 use super::motion::Path;
 use super::number::{NOT_NEGATIVE, POSITIVE, SHARE};
 use super::over::OverTime;

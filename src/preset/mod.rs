@@ -8,6 +8,7 @@ mod document;
 pub mod figure;
 pub mod files;
 pub mod gallery;
+pub mod gradient;
 pub mod layer;
 pub mod motion;
 mod node;

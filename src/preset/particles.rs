@@ -4,7 +4,8 @@ use glam::Vec2;
 
 use super::At;
 use super::area::Area;
-use super::color::{Color, Coloring, Gradient};
+use super::color::Color;
+use super::gradient::{Coloring, Gradient};
 use super::motion::Motion;
 use super::number::{ANY, Bounds, NOT_NEGATIVE, POSITIVE, Range, SHARE};
 use super::over::{OverLife, OverTime};

@@ -2,7 +2,8 @@
 
 use serde_json::{Map, Value as Json, json};
 
-use super::color::{Color, Gradient, Paint};
+use super::color::Color;
+use super::gradient::{Gradient, Paint};
 use super::motion::Motion;
 use super::number::Range;
 use super::over::{Curve, OverLife};

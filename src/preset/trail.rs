@@ -1,7 +1,8 @@
 //! The keys of a trail, as a layer or behind particles.
 
 use super::At;
-use super::color::{Color, Gradient};
+use super::color::Color;
+use super::gradient::Gradient;
 use super::motion::Path;
 use super::number::{ANY, Bounds, NOT_NEGATIVE, POSITIVE, SHARE};
 use super::over::OverLife;

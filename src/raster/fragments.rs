@@ -97,7 +97,8 @@ impl Fragments {
         vectorized!(simd => {
             let offsets: u32x16<_> = (SQUARE.load(simd).y * COLUMNS as f32 + SQUARE.load(simd).x).to_int();
             for &Group { first, touched } in &self.groups[..std::mem::take(&mut self.count)] {
-                (offsets + first).compress(mask32x16::from_bitmask(simd, touched.into())).store_slice(&mut self.listed[count..][..LANES]);
+                let fragments = (offsets + first).compress(mask32x16::from_bitmask(simd, touched.into()));
+                fragments.store_slice(&mut self.listed[count..][..LANES]);
                 count += touched.count_ones() as usize;
             }
         });

@@ -41,11 +41,13 @@ impl Merger {
                 continue;
             }
             let (old, old_coverage, old_turns) = (source.load(simd), load(simd, coverage), load(simd, turned));
-            let (new, new_coverage, new_turns) = (shaded.sources[slot].load(simd), load(simd, &shaded.coverage[slot]), load(simd, &turns[slot]));
+            let (new, new_coverage) = (shaded.sources[slot].load(simd), load(simd, &shaded.coverage[slot]));
+            let new_turns = load(simd, &turns[slot]);
             let crosses = new_coverage.simd_gt(0.0) & (new_turns - old_turns).abs().simd_gt(CROSSING);
             let wins = crosses | (new_coverage.simd_gt(0.0) & new[3].simd_ge(old[3]));
             source.store(channelwise!(c => wins.select(new[c], old[c])));
-            (*coverage, *turned) = (wins.select(new_coverage, old_coverage).to_array(), wins.select(new_turns, old_turns).to_array());
+            *coverage = wins.select(new_coverage, old_coverage).to_array();
+            *turned = wins.select(new_turns, old_turns).to_array();
             shaded.set(slot, channelwise!(c => crosses.select(old[c], zero)), crosses.select(old_coverage, zero));
             has_crossed |= crosses.any_true();
         });

@@ -4,6 +4,7 @@
 //! shade and blend sixteen fragments at a time. One long pass would leave the CPU waiting on its own results.
 
 mod bins;
+mod coverage;
 mod fragments;
 mod merger;
 mod mixer;

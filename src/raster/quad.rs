@@ -6,8 +6,8 @@ use fearless_simd::mask32x16;
 use fearless_simd::prelude::*;
 use glam::Vec2;
 
+use super::coverage::covered;
 use super::fragments::Outline;
-use super::sprite::covered;
 use super::tile::BLOCK_REACH;
 use crate::draw::{Bounds, Overlap, Rib, Ribbon, Strip};
 use crate::math::simd::{Lanes, splat};

@@ -17,7 +17,7 @@ pub const PER_SAMPLE: f32 = 1.0 / (255 * PARTS * PARTS) as f32;
 
 #[derive(Clone, Copy)]
 pub struct Sampler<'a> {
-    /// Of the size of the texture that suits.
+    /// Of the copy of the texture that suits the size.
     squares: &'a [u32],
     pub is_white: bool,
     /// From −1..1 to parts of texels: a factor, a shift that also rounds, and the last texel.

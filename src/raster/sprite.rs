@@ -2,33 +2,20 @@
 
 use std::mem::discriminant;
 
+use fearless_simd::i32x16;
 use fearless_simd::prelude::*;
-use fearless_simd::{i32x16, mask32x16};
 use glam::Vec2;
 
 use super::Canvas;
 use super::bins::Entry;
-use super::fragments::{CHUNK, Chunk, MOST_ITEMS, Outline, Shaded};
+use super::coverage::{Member, covered};
+use super::fragments::{CHUNK, Chunk, MOST_ITEMS, Shaded};
 use super::mixer::Mixer;
 use super::sampler::{PER_SAMPLE, Sampler, Samples};
-use super::tile::{BLOCK_REACH, pixels};
+use super::tile::pixels;
 use crate::draw::{Batch, Form, Sprite};
-use crate::math::simd::{Lanes, channelwise, saturate, set_bits, splat, vectorized};
+use crate::math::simd::{Lanes, channelwise, set_bits, splat, vectorized};
 use crate::math::vectors::Vectors;
-
-/// A cutoff fades a texel out over this much alpha, so that its edge is not jagged.
-const CUTOFF_SOFTNESS: f32 = 0.06;
-const CORNER: f32 = std::f32::consts::SQRT_2;
-
-/// How much of a pixel is covered whose centre lies `depth` pixels inside an edge.
-#[inline(always)]
-pub fn covered<S: Simd>(depth: Lanes<S>, aliased: bool) -> Lanes<S> {
-    if aliased {
-        depth.simd_gt(0.0).select(splat(depth.simd, 1.0), splat(depth.simd, 0.0))
-    } else {
-        saturate(depth + 0.5)
-    }
-}
 
 /// What a sprite in a tile needs to show a texture.
 #[derive(Clone, Copy)]
@@ -41,79 +28,18 @@ pub struct Image<'a> {
     needs_coverage: bool,
 }
 
-impl Sprite {
+impl<'a> Image<'a> {
+    /// `None` if the sprite's form is a formula.
     #[inline(always)]
-    fn locate<S: Simd>(&self, points: Vectors<S>) -> Vectors<S> {
-        let (offsets, simd) = (points - self.center, points.x.simd);
-        Vectors { x: offsets.dot(Vectors::splat(simd, self.right)), y: offsets.dot(Vectors::splat(simd, self.down)) }
-    }
-
-    /// The coverage of a rectangle `share` times the sprite's size.
-    #[inline(always)]
-    fn rectangle<S: Simd>(&self, place: Vectors<S>, share: Vec2, aliased: bool) -> Lanes<S> {
-        covered((share.x - place.x.abs()) * self.half.x, aliased)
-            * covered((share.y - place.y.abs()) * self.half.y, aliased)
-    }
-
-    #[inline(always)]
-    fn frame<S: Simd>(&self, place: Vectors<S>, hole: Vec2, aliased: bool) -> Lanes<S> {
-        let whole = self.rectangle(place, Vec2::ONE, aliased);
-        if hole.min_element() > 0.0 { whole - self.rectangle(place, hole, aliased) } else { whole }
-    }
-
-    #[inline(always)]
-    fn disc<S: Simd>(&self, place: Vectors<S>, hole: f32, aliased: bool) -> Lanes<S> {
-        let (half, squared) = (self.half, place.dot(place));
-        // Pixels for each unit of radius, in this direction.
-        let pixels = if half.x == half.y {
-            splat(squared.simd, half.x)
-        } else {
-            let slope = Vectors { x: place.x * (1.0 / half.x), y: place.y * (1.0 / half.y) };
-            ((squared + 1e-12) / (slope.dot(slope) + 1e-12 / half.element_product())).sqrt()
-        };
-        // A ramp a pixel wide adds π/12 to the area, which this much less radius takes back.
-        let (inset, out) = (if aliased { 0.0 } else { 1.0 / (24.0 * half.min_element()) }, squared.sqrt());
-        let whole = covered((1.0 - out) * pixels - inset, aliased);
-        if hole == 0.0 {
-            return whole;
-        }
-        let pinhole = if aliased { 1.0 } else { (2.0 * hole * half.min_element()).min(1.0) };
-        whole - covered((hole - out) * pixels - inset, aliased) * pinhole
-    }
-
-    /// What the cutoff leaves of `coverage`, where the texture has this `alpha`.
-    #[inline(always)]
-    fn cut<S: Simd>(&self, coverage: Lanes<S>, alpha: Lanes<S>, aliased: bool) -> Lanes<S> {
-        match self.cutoff {
-            ..=0.0 => coverage,
-            cutoff if aliased => coverage * covered(alpha - cutoff + 1e-4, true),
-            cutoff => coverage * saturate((alpha - cutoff) * (1.0 / CUTOFF_SOFTNESS.min(cutoff)) + 1.0),
-        }
-    }
-}
-
-/// A sprite as one of its batch.
-struct Member<'a>(&'a Sprite, &'a Batch<'a>);
-
-impl Outline for Member<'_> {
-    #[inline(always)]
-    fn touches<S: Simd>(&self, centres: Vectors<S>) -> mask32x16<S> {
-        let Self(sprite @ Sprite { right, down, half, .. }, batch) = self;
-        // Nothing shows beyond the radius `reach` and a `fringe` of pixels.
-        let (reach, fringe) = match &batch.forms[sprite.form as usize] {
-            Form::Glow | Form::Profile(_) => (1.0, 0.0),
-            Form::Disc { .. } => (1.0, 0.5),
-            Form::Box { .. } => (CORNER, 0.5),
-            Form::Image(texture) => {
-                // A smaller copy of the texture spreads further.
-                let is_shrunk = (half * 2.0).cmplt(texture.bitmap.size()).any();
-                (if batch.paints_clear_texels() { CORNER } else { texture.reach }, if is_shrunk { 2.0 } else { 0.5 })
-            }
-        };
-        let slack = Vec2::new(right.abs().element_sum(), down.abs().element_sum()) * (BLOCK_REACH + fringe);
-        let centres = sprite.locate(centres).abs() - slack;
-        let nearest = Vectors { x: centres.x.max(0.0), y: centres.y.max(0.0) };
-        nearest.x.max(nearest.y).simd_lt(1.0) & nearest.dot(nearest).simd_lt(reach * reach)
+    fn new(sprite: &Sprite, batch: &'a Batch) -> Option<Self> {
+        let Form::Image(texture) = &batch.forms[sprite.form as usize] else { return None };
+        let sampler = Sampler::new(texture, sprite.half * 2.0, batch.aliased);
+        Some(Self {
+            sprite: Sprite { color: sprite.color.map(|channel| channel * PER_SAMPLE), ..*sprite },
+            mapping: sampler.mapping(sprite),
+            sampler,
+            needs_coverage: batch.uses_coverage() || sprite.cutoff > 0.0,
+        })
     }
 }
 
@@ -126,20 +52,14 @@ pub fn draw<'a>(entries: &[Entry<Sprite>], batch: &'a Batch, mixer: &Mixer, canv
     let are_alike = |a: &_, b: &_| is_uniform || kind(form_of(a)) == kind(form_of(b));
     for entries in entries.chunks(MOST_ITEMS).flat_map(|entries| entries.chunk_by(are_alike)) {
         images.clear();
-        images.extend(entries.iter().map_while(|entry| {
-            let Form::Image(texture) = form_of(entry) else { return None };
-            let sampler = Sampler::new(texture, entry.item.half * 2.0, batch.aliased);
-            let sprite = Sprite { color: entry.item.color.map(|channel| channel * PER_SAMPLE), ..entry.item };
-            let needs_coverage = batch.uses_coverage() || sprite.cutoff > 0.0;
-            Some(Image { sprite, mapping: sampler.mapping(&sprite), sampler, needs_coverage })
-        }));
+        images.extend(entries.iter().map_while(|entry| Image::new(&entry.item, batch)));
         vectorized!(simd => for (item, entry) in entries.iter().enumerate() {
             fragments.add(simd, item, &Member(&entry.item, batch), entry.item.bounds.span(tile.corner));
         });
         for chunk in fragments.take() {
             match chunk.sole_item() {
                 _ if images.is_empty() => vectorized!(simd => shade_formulas(simd, chunk, entries, batch, shaded)),
-                // All that depends on the image alone then leaves the loops.
+                // With a copy of its one image, all that depends on that alone leaves the loops.
                 Some(item) => vectorized!(simd => {
                     let image = images[item];
                     shade_images(simd, chunk, |_| &image, batch.aliased, samples, shaded);
@@ -200,7 +120,6 @@ fn shade_images<'a, S: Simd>(
         let Image { sprite, sampler, needs_coverage, mapping: [per_x, per_y, shift] } = image_of(fragment.item());
         let Vectors { x, y } = pixels(simd, fragment.block());
         let spots = Vectors { x: x * per_x.x + shift.x + y * per_y.x, y: x * per_x.y + shift.y + y * per_y.y };
-
         is_partial[slot] = i32::from(samples.aim(slot, sampler, spots) | needs_coverage);
         shaded.colors[slot] = sprite.color;
     }

@@ -7,7 +7,8 @@ use glam::Vec2;
 use crate::math::random::{Id, Purpose};
 use crate::math::simd::{Colors, LANES, Lanes, channelwise, lanewise, saturate, splat};
 use crate::math::{Ramp, turns, unit};
-use crate::preset::color::{self as spec, Color, ColorSpace, Gradient};
+use crate::preset::color::Color;
+use crate::preset::gradient::{self as spec, ColorSpace, Gradient};
 
 /// Premultiplied sRGB over 0..1.
 pub fn ramp(gradient: &Gradient) -> Ramp<4> {

@@ -1,8 +1,8 @@
 //! When a layer's rate and bursts give birth.
 
-use super::Resolver;
-use super::layer::{Host, Site};
+use super::layer::Site;
 use super::looping::{cannot_loop, laps_in};
+use super::{Host, Resolver};
 use crate::Result;
 use crate::math::random::{Id, Purpose};
 use crate::math::{Ease, Keys, Mix, Time};

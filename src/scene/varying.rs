@@ -67,6 +67,10 @@ impl Varying {
         }
     }
 
+    pub fn optional(value: &Option<OverLife>, purpose: Purpose) -> Option<Self> {
+        value.as_ref().map(|value| Self::new(value, purpose))
+    }
+
     pub fn from_range(range: Range, purpose: Purpose) -> Self {
         Self::new(&OverLife { start: range, change: Change::None }, purpose)
     }

@@ -5,6 +5,7 @@
 mod birth;
 mod collision;
 mod erosion;
+mod events;
 mod flight;
 mod instance;
 mod memory;
@@ -26,7 +27,7 @@ use crate::math::Time;
 use crate::scene::{Birth, Scene, Texture};
 use crate::{Result, limits};
 use erosion::Erosion;
-use instance::Event;
+use events::Event;
 use memory::Memory;
 use spacing::Odometer;
 

@@ -145,7 +145,8 @@ impl Coder {
         let mut child = self.nodes[self.code % MOST_CODES].first_child;
         while let Some((code, node)) = self.node(child) {
             if node.index == index {
-                return self.code = code;
+                self.code = code;
+                return;
             }
             child = node.next_sibling;
         }

@@ -74,9 +74,7 @@ impl<'e> Job<'e> {
             other => Error::write(name, io::Error::other(other)),
         };
         let palette = Palette::of(&self.survey, clip.is_opaque(), quality);
-        // A transparent frame is written whole, so it has nothing to gain.
-        let may_lag = clip.is_opaque() && !palette.is_exact && quality < 100;
-        let mut steadier = may_lag.then(|| clip.bare_frame().map(|bare| Steadier::new(bare, quality))).transpose()?;
+        let mut steadier = if palette.is_exact { None } else { Steadier::new(clip, quality)? };
         let coder = Coder::new(palette, clip.size()[0], clip.is_opaque(), quality);
         let [width, height] = clip.size().map(|side| side as u16);
         let mut encoder =

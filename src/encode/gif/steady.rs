@@ -3,8 +3,9 @@
 use rayon::prelude::*;
 
 use super::frame::LEAST_KEPT_RUN as RUN;
-use crate::Frame;
+use crate::effect::Clip;
 use crate::math::simd::vectorized;
+use crate::{Frame, Result};
 
 /// Lagging by more shows as streaks.
 const MOST_LEVELS: u8 = 8;
@@ -21,24 +22,28 @@ pub struct Steadier {
 }
 
 impl Steadier {
-    pub fn new(bare: Frame, quality: u8) -> Self {
-        Self { levels: ((100 - quality) / 6).min(MOST_LEVELS), bare, last: None }
+    /// `None` if it would gain nothing. A transparent frame is always written whole.
+    pub fn new(clip: &Clip, quality: u8) -> Result<Option<Self>> {
+        let levels = ((100 - quality) / 6).min(MOST_LEVELS);
+        (clip.is_opaque() && levels > 0).then(|| Ok(Self { levels, bare: clip.bare_frame()?, last: None })).transpose()
     }
 
     /// Takes the next `frames`. A pixel that does not change in them still does not.
     pub fn steady(&mut self, frames: &mut [Frame]) {
         let [source, shown] = self.last.get_or_insert_with(|| [frames[0].clone(), frames[0].clone()]);
         let (width, levels) = (self.bare.width as usize, self.levels);
+        // Each row of the picture, in every frame.
         let mut rows: Vec<_> = (0..self.bare.height).map(|_| Vec::new()).collect();
         for frame in frames {
             rows.iter_mut().zip(frame.pixels.chunks_mut(width)).for_each(|(rows, row)| rows.push(row));
         }
         let lasts = source.pixels.par_chunks_mut(width).zip(shown.pixels.par_chunks_mut(width));
-        rows.into_par_iter().zip(lasts).zip(self.bare.pixels.par_chunks(width)).for_each(|((rows, (source, shown)), bare)| {
+        let places = lasts.zip(self.bare.pixels.par_chunks(width));
+        rows.into_par_iter().zip(places).for_each(|(rows, ((source, shown), bare))| {
+            let (source, shown, bare) = (source.as_chunks_mut().0, shown.as_chunks_mut().0, bare.as_chunks().0);
             vectorized!(_ => for row in rows {
-                let lasts = source.as_chunks_mut().0.iter_mut().zip(shown.as_chunks_mut().0);
-                for ((run, (source, shown)), bare) in row.as_chunks_mut().0.iter_mut().zip(lasts).zip(bare.as_chunks().0) {
-                    steady_run(run, source, shown, bare, levels);
+                for (nth, run) in row.as_chunks_mut().0.iter_mut().enumerate() {
+                    steady_run(run, &mut source[nth], &mut shown[nth], &bare[nth], levels);
                 }
             });
         });

@@ -34,14 +34,16 @@ impl Sheet<'_> {
     pub fn json(&self) -> Vec<(PathBuf, String)> {
         let files: Vec<_> = self.images.iter().map(|image| image.with_extension("json")).collect();
         let texts = self.pages.iter().zip(self.images).enumerate().map(|(number, (page, image))| {
-            let frames: Map<_, _> = page.frames.clone().zip(&page.corners).map(|(index, corner)| (index.to_string(), self.frame(index, *corner))).collect();
+            let named = |(index, corner): (usize, &_)| (index.to_string(), self.frame(index, *corner));
+            let frames: Map<_, _> = page.frames.clone().zip(&page.corners).map(named).collect();
+            let (first, last) = (page.frames.start, page.frames.end - 1);
             let mut meta = json!({
                 "app": "fizgig",
                 "image": file_name(image),
                 "format": "RGBA8888",
                 "size": { "w": page.size[0], "h": page.size[1] },
                 "scale": "1",
-                "frameTags": [{ "name": self.name, "from": page.frames.start, "to": page.frames.end - 1, "direction": "forward" }],
+                "frameTags": [{ "name": self.name, "from": first, "to": last, "direction": "forward" }],
                 "fps": self.clip.timing.fps,
                 "loop": self.clip.effect.scene.period.is_some(),
                 "premultipliedAlpha": self.clip.premultiplied,

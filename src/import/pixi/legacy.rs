@@ -25,22 +25,28 @@ pub fn behaviors(config: &Value) -> Vec<Value> {
     let faces_motion = config["noRotation"] != true;
     if number(&acceleration["x"]) != 0.0 || number(&acceleration["y"]) != 0.0 {
         let start = number(&speed["list"][0]["value"]);
-        let limit = &config["maxSpeed"];
-        add(
-            "moveAcceleration",
-            json!({ "accel": acceleration, "minStart": start * least_speed, "maxStart": start, "rotate": faces_motion, "maxSpeed": limit }),
-        );
+        let motion = json!({
+            "accel": acceleration,
+            "minStart": start * least_speed,
+            "maxStart": start,
+            "rotate": faces_motion,
+            "maxSpeed": config["maxSpeed"],
+        });
+        add("moveAcceleration", motion);
     } else if let Some(path) = config["extraData"].get("path") {
         add("movePath", json!({ "path": path }));
     } else if speed.is_object() {
         add("moveSpeed", json!({ "speed": speed, "minMult": least_speed }));
     }
     let (start, spin) = (&config["startRotation"], &config["rotationSpeed"]);
-    let spin_up = &config["rotationAcceleration"];
-    add(
-        "rotation",
-        json!({ "minStart": start["min"], "maxStart": start["max"], "minSpeed": spin["min"], "maxSpeed": spin["max"], "accel": spin_up }),
-    );
+    let rotation = json!({
+        "minStart": start["min"],
+        "maxStart": start["max"],
+        "minSpeed": spin["min"],
+        "maxSpeed": spin["max"],
+        "accel": config["rotationAcceleration"],
+    });
+    add("rotation", rotation);
     if !faces_motion {
         add("noRotation", json!({}));
     }
@@ -50,7 +56,11 @@ pub fn behaviors(config: &Value) -> Vec<Value> {
     add(if config["orderedArt"] == true { "textureOrdered" } else { "textureRandom" }, json!({ "textures": [] }));
 
     let circle = &config["spawnCircle"];
-    let torus = |inner: &Value, turns: bool| json!({ "type": "torus", "data": { "x": circle["x"], "y": circle["y"], "radius": circle["r"], "innerRadius": inner, "affectRotation": turns } });
+    let torus = |inner: &Value, turns: bool| {
+        let (x, y, radius) = (&circle["x"], &circle["y"], &circle["r"]);
+        let data = json!({ "x": x, "y": y, "radius": radius, "innerRadius": inner, "affectRotation": turns });
+        json!({ "type": "torus", "data": data })
+    };
     match config["spawnType"].as_str() {
         Some("burst") => {
             add("spawnBurst", json!({ "start": config["angleStart"], "spacing": config["particleSpacing"] }))
