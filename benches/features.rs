@@ -70,11 +70,13 @@ fn cases() -> Vec<Case> {
     let popping = format!(
         "{{ {FIELD}, on_death = 'pop' }}, {{ type = 'particles', name = 'pop', bursts = [{{ count = 2 }}], speed = 50, lifetime = 0.25 }}"
     );
+    let growing = "circle = { keys = [[0, 2], [1, 12]] }, fill = 'red', stroke = {}";
     all.extend([
         case("collisions", 5000, CANVAS, &falling(""), ""),
         case("erosion", 5000, CANVAS, &falling(", erode = 1"), ""),
         case("sub-emitters", 5000, CANVAS, &popping, ""),
         case("carried sprites", 5000, CANVAS, &format!("{{ {FIELD}, size = 0 }}, {{ type = 'sprite', parent = 'field', texture = 'glow' }}"), ""),
+        case("carried shapes", 5000, CANVAS, &format!("{{ {FIELD}, size = 0 }}, {{ type = 'shape', parent = 'field', {growing} }}"), ""),
         case("pixel art", 5000, &format!("{CANVAS}, pixel_art = true"), &plain, ""),
         case("transparent canvas", 5000, &format!("{CANVAS}, background = 'transparent'"), &plain, ""),
         case("motion blur, 12 samples", 5000, &format!("{CANVAS}, shutter = 0.02"), &plain, ""),

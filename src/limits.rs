@@ -22,7 +22,7 @@ pub const TRAIL_QUADS: u64 = 4_000_000;
 pub const PIXELS_DRAWN: u64 = 2_000_000_000;
 /// The same for all the instants that motion blur averages, with the canvas.
 pub const PIXELS_BLURRED: u64 = 20_000_000_000;
-/// Texels of the shapes that change, and so are painted anew, in one frame.
+/// Texels of the paths whose stroke changes, which are painted anew, in one frame.
 pub const PIXELS_PAINTED: u64 = 2 * 4096 * 4096;
 pub const BLUR_RADIUS: f64 = 2000.0;
 pub const TEXTURE_SIDE: u32 = 8192;

@@ -13,7 +13,7 @@ use std::ops::Range;
 use glam::Vec2;
 
 pub use crate::preset::layer::{Blend, BlendMode, Factor, Factors};
-pub use crate::scene::{Form, Paint, Texture, WINDOW};
+pub use crate::scene::{Form, Inked, Paint, Texture, WINDOW};
 pub use sprites::{Sprite, SpriteSink};
 
 use crate::error::within_limit;

@@ -5,7 +5,7 @@ use fearless_simd::i32x16;
 use fearless_simd::prelude::*;
 use glam::Vec2;
 
-use super::{Bounds, DrawList, Form};
+use super::{Bounds, DrawList, Form, Inked};
 use crate::math::simd::{Colors, LANES, Lanes, channelwise, lanewise, rows_of, set_bits, splat, transposed};
 use crate::math::vectors::Vectors;
 
@@ -52,7 +52,7 @@ impl Form {
     fn least_size(&self) -> f32 {
         match self {
             Self::Glow => 3.0,
-            Self::Disc { .. } => 1.6,
+            Self::Disc { .. } | Self::Inked(Inked { is_round: true, .. }) => 1.6,
             _ => 1.0,
         }
     }

@@ -6,7 +6,7 @@ use glam::Vec2;
 
 use super::fragments::Outline;
 use super::tile::BLOCK_REACH;
-use crate::draw::{Batch, Form, Sprite};
+use crate::draw::{Batch, Form, Inked, Sprite};
 use crate::math::simd::{Lanes, saturate, splat};
 use crate::math::vectors::Vectors;
 
@@ -64,6 +64,17 @@ impl Sprite {
         whole - covered((hole - out) * pixels - inset, aliased) * pinhole
     }
 
+    /// The coverage of a shape's fill, and of its stroke.
+    #[inline(always)]
+    pub(super) fn inked<S: Simd>(&self, place: Vectors<S>, shape: &Inked, aliased: bool) -> [Lanes<S>; 2] {
+        if shape.is_round {
+            let filled = self.disc(place, 0.0, aliased) - self.disc(place, shape.filled.x.max(1e-9), aliased);
+            [filled, self.disc(place, shape.hole.x, aliased)]
+        } else {
+            [self.rectangle(place, shape.filled, aliased), self.frame(place, shape.hole, aliased)]
+        }
+    }
+
     /// What the cutoff leaves of `coverage`, where the texture has this `alpha`.
     #[inline(always)]
     pub(super) fn cut<S: Simd>(&self, coverage: Lanes<S>, alpha: Lanes<S>, aliased: bool) -> Lanes<S> {
@@ -85,8 +96,8 @@ impl Outline for Member<'_> {
         // Nothing shows beyond the radius `reach` and a `fringe` of pixels.
         let (reach, fringe) = match &batch.forms[sprite.form as usize] {
             Form::Glow | Form::Profile(_) => (1.0, 0.0),
-            Form::Disc { .. } => (1.0, 0.5),
-            Form::Box { .. } => (CORNER, 0.5),
+            Form::Disc { .. } | Form::Inked(Inked { is_round: true, .. }) => (1.0, 0.5),
+            Form::Box { .. } | Form::Inked(_) => (CORNER, 0.5),
             Form::Image(texture) => {
                 // A smaller copy of the texture spreads further.
                 let is_shrunk = (half * 2.0).cmplt(texture.bitmap.size()).any();

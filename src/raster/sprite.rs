@@ -13,7 +13,7 @@ use super::fragments::{CHUNK, Chunk, MOST_ITEMS, Shaded};
 use super::mixer::Mixer;
 use super::sampler::{PER_SAMPLE, Sampler, Samples};
 use super::tile::pixels;
-use crate::draw::{Batch, Form, Sprite};
+use crate::draw::{Batch, Form, Inked, Sprite};
 use crate::math::simd::{Lanes, channelwise, set_bits, splat, vectorized};
 use crate::math::vectors::Vectors;
 
@@ -98,11 +98,31 @@ fn shade_formulas<S: Simd>(simd: S, chunk: Chunk, entries: &[Entry<Sprite>], bat
         Form::Box { .. } => {
             each!(|sprite, place| (splat(simd, 1.0), sprite.frame(place, form_of(sprite).hole(), aliased)))
         }
+        Form::Inked(shape) => shade_inked(simd, chunk, &entries[0].item, shape, aliased, shaded),
         _ => each!(|sprite, place| {
             let falloff = 1.0 - place.dot(place);
             (falloff * falloff, sprite.cut(covered(falloff, true), falloff * falloff, aliased))
         }),
     }
+}
+
+/// A shape is the only sprite of its batch.
+#[inline(always)]
+fn shade_inked<S: Simd>(simd: S, chunk: Chunk, sprite: &Sprite, shape: &Inked, aliased: bool, shaded: &mut Shaded) {
+    for (slot, fragment) in chunk.iter() {
+        let place = sprite.locate(pixels(simd, fragment.block()));
+        let (mut source, mut covered) = ([splat(simd, 0.0); 4], splat(simd, 0.0));
+        for (ink, coverage) in
+            [&shape.inks.fill, &shape.inks.stroke].into_iter().zip(sprite.inked(place, shape, aliased))
+        {
+            let Some(paint) = ink else { continue };
+            let color = paint.at(place.x * shape.half.x, place.y * shape.half.y);
+            source = channelwise!(c => color[c] * coverage + source[c] * (1.0 - color[3] * coverage));
+            covered += coverage * (1.0 - covered);
+        }
+        shaded.set(slot, source, covered);
+    }
+    (shaded.colors, shaded.is_white) = ([sprite.color; _], false);
 }
 
 #[inline(always)]

@@ -36,6 +36,7 @@ pub use layer::{Content, Layer};
 pub use outline::Route;
 pub use placement::Host;
 pub use schedule::{Birth, Schedule, Turn};
+pub use shape::Inked;
 pub use skin::{Form, Skin};
 pub use solid::{Contact, Mask, Solid};
 pub use text::pixel_text;

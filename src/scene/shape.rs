@@ -16,17 +16,35 @@ use crate::math::simd::{LANES, lanewise, splat, vectorized};
 use crate::preset::Problem;
 use crate::preset::figure as spec;
 
-/// A painted shape larger than this is drawn coarser and magnified.
+/// A path larger than this is drawn coarser and magnified.
 const LARGEST_SIDE: f32 = 4096.0;
 
 pub struct Shape {
     geometry: Geometry,
-    fill: Option<Paint>,
-    stroke: Option<(Paint, Keys<f64>)>,
+    inks: Arc<Inks>,
+    /// 0 if there is no stroke.
+    stroke_width: Keys<f64>,
     resolution: f32,
     antialias: bool,
     /// Filled in on first use, if no dimension changes.
     still: Option<Still>,
+}
+
+pub struct Inks {
+    pub fill: Option<Paint>,
+    pub stroke: Option<Paint>,
+}
+
+/// A circle or a rectangle that has more than one colour.
+#[derive(Clone)]
+pub struct Inked {
+    pub inks: Arc<Inks>,
+    pub is_round: bool,
+    /// Half its whole size, in the units of its paints.
+    pub half: Vec2,
+    /// As shares of its whole size: what the fill covers, and what the stroke leaves open.
+    pub filled: Vec2,
+    pub hole: Vec2,
 }
 
 #[derive(Default)]
@@ -60,10 +78,14 @@ impl Shape {
             _ => return Err(site.span.problem("a shape needs exactly one of `rect`, `circle` and `path`")),
         };
         let is_still = is_still && shape.stroke.iter().all(|stroke| stroke.width.is_constant());
+        let inks = Inks {
+            fill: shape.fill.as_ref().map(Paint::new).or(shape.stroke.is_none().then_some(Paint::Flat([1.0; 4]))),
+            stroke: shape.stroke.as_ref().map(|stroke| Paint::new(&stroke.color)),
+        };
         Ok(Self {
             geometry,
-            fill: shape.fill.as_ref().map(Paint::new).or(shape.stroke.is_none().then_some(Paint::Flat([1.0; 4]))),
-            stroke: shape.stroke.as_ref().map(|stroke| (Paint::new(&stroke.color), stroke.width.clone())),
+            inks: Arc::new(inks),
+            stroke_width: shape.stroke.as_ref().map_or(Keys::constant(0.0), |stroke| stroke.width.clone()),
             resolution,
             antialias,
             still: is_still.then(Default::default),
@@ -79,7 +101,7 @@ impl Shape {
     pub fn solid(&self, seconds: f64) -> Arc<Solid> {
         let build = || {
             let half_stroke = self.stroke_width(seconds) / 2.0;
-            Arc::new(match (&self.geometry, &self.fill) {
+            Arc::new(match (&self.geometry, &self.inks.fill) {
                 (Geometry::Circle(radius), Some(_)) => Solid::Circle(radius.at(seconds) as f32 + half_stroke),
                 _ => Solid::polygons(self.parts(seconds).map(|(outline, _)| outline)),
             })
@@ -93,24 +115,18 @@ impl Shape {
 
     /// About how many texels its drawing takes.
     pub fn texture_pixels(&self, seconds: f64) -> u64 {
-        if self.computed(seconds).is_some() {
-            return 0;
-        }
-        let (bounds, stroke) = (self.path(seconds).bounding_box(), self.stroke_width(seconds));
+        let Geometry::Path(path) = &self.geometry else { return 0 };
+        let (bounds, stroke) = (path.bounding_box(), self.stroke_width(seconds));
         let side = |length: f64| ((length as f32 + stroke) * self.resolution + 2.0).min(LARGEST_SIDE) as u64;
         side(bounds.width()) * side(bounds.height())
     }
 
     fn stroke_width(&self, seconds: f64) -> f32 {
-        self.stroke.as_ref().map_or(0.0, |(_, width)| width.at(seconds).max(0.0) as f32)
+        self.stroke_width.at(seconds).max(0.0) as f32
     }
 
-    /// A rectangle or circle in one flat colour needs no texture, and is exact at any size.
+    /// A rectangle or circle needs no texture, and is exact at any size.
     fn computed(&self, seconds: f64) -> Option<Drawing> {
-        let ((Some(Paint::Flat(color)), None) | (None, Some((Paint::Flat(color), _)))) = (&self.fill, &self.stroke)
-        else {
-            return None;
-        };
         let (size, is_round) = match &self.geometry {
             Geometry::Rect(size) => (size.at(seconds), false),
             Geometry::Circle(radius) => (Vec2::splat(2.0 * radius.at(seconds) as f32), true),
@@ -118,13 +134,17 @@ impl Shape {
         };
         let width = self.stroke_width(seconds);
         let outer = (size + width).max(Vec2::ZERO);
-        let hole = if self.fill.is_some() {
-            Vec2::ZERO
-        } else {
-            (size - width).max(Vec2::ZERO) / outer.max(Vec2::splat(1e-9))
+        let share = |size: Vec2| size.max(Vec2::ZERO) / outer.max(Vec2::splat(1e-9));
+        let plain = |hole: Vec2| if is_round { Form::Disc { hole: hole.x } } else { Form::Box { hole } };
+        let (form, color) = match *self.inks {
+            Inks { fill: Some(Paint::Flat(color)), stroke: None } => (plain(Vec2::ZERO), color),
+            Inks { fill: None, stroke: Some(Paint::Flat(color)) } => (plain(share(size - width)), color),
+            _ => {
+                let (inks, filled, hole) = (self.inks.clone(), share(size), share(size - width));
+                (Form::Inked(Inked { inks, is_round, half: outer / 2.0, filled, hole }), [1.0; 4])
+            }
         };
-        let form = if is_round { Form::Disc { hole: hole.x } } else { Form::Box { hole } };
-        Some(Drawing { form, corner: outer * -0.5, size: outer, color: *color })
+        Some(Drawing { form, corner: outer * -0.5, size: outer, color })
     }
 
     fn path(&self, seconds: f64) -> BezPath {
@@ -142,12 +162,12 @@ impl Shape {
     fn parts(&self, seconds: f64) -> impl Iterator<Item = (Outline, &Paint)> {
         let path = self.path(seconds);
         let width = self.stroke_width(seconds);
-        let stroke = self.stroke.as_ref().filter(|_| width > 0.0).map(|(paint, _)| {
+        let stroke = self.inks.stroke.as_ref().filter(|_| width > 0.0).map(|paint| {
             let join = if matches!(self.geometry, Geometry::Rect(_)) { Join::Miter } else { Join::Round };
             let style = kurbo::Stroke::new(width.into()).with_join(join);
             (Outline::new(kurbo::stroke(&path, &style, &StrokeOpts::default(), TOLERANCE)), paint)
         });
-        self.fill.as_ref().map(|paint| (Outline::new(&path), paint)).into_iter().chain(stroke)
+        self.inks.fill.as_ref().map(|paint| (Outline::new(&path), paint)).into_iter().chain(stroke)
     }
 
     fn painted(&self, seconds: f64) -> Option<Drawing> {

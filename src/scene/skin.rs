@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::Vec2;
 
 use super::bitmap::to_byte;
-use super::{Bitmap, Resolver, Texture, builtin};
+use super::{Bitmap, Inked, Resolver, Texture, builtin};
 use crate::limits;
 use crate::math::random::{Id, Purpose};
 use crate::preset::texture::{self as spec, BuiltIn, Composed};
@@ -26,6 +26,7 @@ pub enum Form {
     Box {
         hole: Vec2,
     },
+    Inked(Inked),
     /// For ribbons: alpha `a + bc + dc²`, with c from −1 to 1 across.
     Profile([f32; 3]),
     Image(Arc<Texture>),

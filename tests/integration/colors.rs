@@ -95,3 +95,19 @@ fn small_particles_keep_their_light_wherever_they_fall_between_pixels() {
         }
     }
 }
+
+#[test]
+fn a_stroke_lies_over_the_edge_of_its_fill_and_the_two_fade_as_one() {
+    use std::f64::consts::PI;
+    let circle = "circle = { keys = [[0, 2], [2, 18]] }";
+    for (keys, red, blue) in [
+        (format!("{circle}, stroke = {{ color = 'blue', width = 4 }}"), PI * 64.0, PI * 80.0),
+        (format!("{circle}, stroke = {{ color = 'blue', width = 4 }}, opacity = 0.5"), PI * 32.0, PI * 40.0),
+        (format!("{circle}, stroke = {{ color = [0, 0, 1, 0.5], width = 4 }}"), PI * (64.0 + 18.0), PI * 40.0),
+        ("rect = [20, 10], angle = 25, stroke = { color = 'blue', width = 2 }".into(), 144.0, 120.0),
+    ] {
+        let frame = at(1.0, "size = [40, 40]", &[&format!("type = 'shape', fill = 'red', {keys}")]);
+        let (found_red, found_blue) = (total(&frame, 0), total(&frame, 2));
+        assert!((found_red - red).abs() < 1.5 && (found_blue - blue).abs() < 1.5, "{keys}: {found_red} {found_blue}");
+    }
+}

@@ -67,7 +67,7 @@ fn too_much_to_draw() {
         let host = format!("name = 'host', type = 'particles', bursts = [{{ count = {count} }}], size = 0");
         preset("size = [64, 64]", &[&host, &format!("parent = 'host', {keys}")])
     };
-    let growing = "type = 'shape', circle = { keys = [[0, 100], [1, 200]] }, stroke = {}, fill = 'red'";
+    let growing = "type = 'shape', path = 'M 0 0 L 200 200', stroke = { width = { keys = [[0, 1], [1, 9]] } }";
     let blurred = "size = [64, 64], shutter = 1e-9, shutter_samples = 256";
     assert_refused(
         &Sandbox::new(),

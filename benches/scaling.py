@@ -1,0 +1,113 @@
+"""Measures how fizgig's time and memory grow, and prints a Markdown table. See docs/performance.md.
+
+usage: scaling.py FIZGIG
+"""
+
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+RAW = "--format raw -o -"
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float
+
+
+def field(size: list[int], frames: int, count: int, keys: str, seed: int = 0) -> str:
+    return f"""
+canvas = {{ size = {size}, frames = {frames}, seed = {seed} }}
+
+[[layer]]
+type = "particles"
+rate = {count}
+prewarm = 1
+area = {{ rect = {[side * 0.6 for side in size]} }}
+speed = [10, 40]
+color = ["#ffcc80", "#b34d1a"]
+opacity = {{ from = 0.6, to = 0.1 }}
+blend = "add"
+{keys}
+"""
+
+
+def run(fizgig: str, arguments: str) -> Cost:
+    start = time.perf_counter()
+    process = subprocess.Popen([fizgig, "--quiet", *arguments.split()], stdout=subprocess.DEVNULL)
+    _, process.returncode, usage = os.wait4(process.pid, 0)
+    if process.returncode != 0:
+        sys.exit(f"failed: {arguments}")
+    return Cost(time.perf_counter() - start, usage.ru_maxrss / 1000)
+
+
+def compare(fizgig: str, name: str, first: str, second: str, rounds: int = 5) -> str:
+    """The two take turns, so that a busy moment slows both."""
+    pairs = [(run(fizgig, first), run(fizgig, second)) for _ in range(rounds)]
+    ratio = statistics.median(b.seconds / a.seconds for a, b in pairs)
+    seconds = (f"{statistics.median(cost.seconds for cost in side):.2f}" for side in zip(*pairs, strict=True))
+    megabytes = (f"{max(cost.megabytes for cost in side):.0f}" for side in zip(*pairs, strict=True))
+    return f"| {name} | {', '.join(seconds)} | {ratio:.3g}x | {', '.join(megabytes)} |"
+
+
+def effects(fizgig: str) -> Iterator[str]:
+    Path("sparks.toml").write_text(field([1280, 720], 40, 100_000, "size = [2, 6]"))
+    Path("large.toml").write_text(field([1920, 1080], 20, 100_000, "size = [2, 6]"))
+    Path("puffs.toml").write_text(field([640, 360], 40, 2000, "size = [24, 80]\ntexture = 'smoke'"))
+    sparks, large, puffs = (f"render {name}.toml {RAW}" for name in ("sparks", "large", "puffs"))
+    heavy = "render large.toml -o large.gif --set layer.1.turbulence.strength=60 --set post=[{type='bloom'}]"
+    yield compare(fizgig, "sparks: 2 cores, 1 core", f"{sparks} --frames 200 -j 2", f"{sparks} --frames 200 -j 1")
+    yield compare(
+        fizgig, "portal as a GIF: 2 cores, 1 core", "render portal -o a.gif -j 2", "render portal -o a.gif -j 1"
+    )
+    yield compare(fizgig, "100,000 sparks, a million", sparks, f"{sparks} --set layer.1.rate=1e6")
+    yield compare(fizgig, "puffs: ten times the pixels", puffs, f"{puffs} --scale 3.1623")
+    yield compare(fizgig, "100,000 sparks at 1080p: 20 frames, 200", large, f"{large} --frames 200")
+    yield compare(fizgig, "the same with turbulence and bloom, as a GIF", heavy, f"{heavy} --frames 200", 1)
+
+
+def batches(fizgig: str) -> Iterator[str]:
+    for folder, count in (("some", 200), ("many", 2000)):
+        Path(folder).mkdir()
+        for seed in range(count):
+            Path(folder, f"{seed}.toml").write_text(field([256, 256], 50, 500, "size = [8, 32]", seed))
+        run(fizgig, f"test {folder} --update")
+    yield compare(
+        fizgig, "10,000 raw frames, `test` of 200 presets", f"render some/0.toml --frames 10000 {RAW}", "test some", 9
+    )
+    yield compare(fizgig, "`test` of 200 presets, of 2000", "test some", "test many", 3)
+    yield compare(fizgig, "200 presets as GIFs, 2000", "render some --force", "render many --force", 1)
+    yield compare(fizgig, "200 presets as GIFs, the rerun", "render some --force", "render some", 1)
+
+
+def gallery(fizgig: str) -> str:
+    names = [preset["name"] for preset in json.loads(subprocess.check_output([fizgig, "list", "--json"]))]
+    times = {
+        name: statistics.median(run(fizgig, f"render {name} -o a.gif").seconds for _ in range(3)) for name in names
+    }
+    slowest = max(times, key=times.__getitem__)
+    return f"The slowest built-in preset, {slowest}, becomes a GIF in {times[slowest]:.2f} s."
+
+
+def main() -> None:
+    if len(sys.argv) != 2:
+        sys.exit(__doc__)
+    fizgig = str(Path(sys.argv[1]).resolve())
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        print("| Two runs | Seconds | Second over first | Peak MB |\n|---|--:|--:|--:|")
+        for part in (effects, batches):
+            for row in part(fizgig):
+                print(row, flush=True)
+        print(f"\n{gallery(fizgig)}")
+
+
+if __name__ == "__main__":
+    main()
