@@ -48,7 +48,7 @@ def run(fizgig: str, arguments: str) -> Cost:
     return Cost(time.perf_counter() - start, usage.ru_maxrss / 1000)
 
 
-def compare(fizgig: str, name: str, first: str, second: str, rounds: int = 5) -> str:
+def compare(fizgig: str, name: str, first: str, second: str, rounds: int = 9) -> str:
     """The two take turns, so that a busy moment slows both."""
     pairs = [(run(fizgig, first), run(fizgig, second)) for _ in range(rounds)]
     ratio = statistics.median(b.seconds / a.seconds for a, b in pairs)
@@ -80,7 +80,7 @@ def batches(fizgig: str) -> Iterator[str]:
             Path(folder, f"{seed}.toml").write_text(field([256, 256], 50, 500, "size = [8, 32]", seed))
         run(fizgig, f"test {folder} --update")
     yield compare(
-        fizgig, "10,000 raw frames, `test` of 200 presets", f"render some/0.toml --frames 10000 {RAW}", "test some", 9
+        fizgig, "10,000 raw frames, `test` of 200 presets", f"render some/0.toml --frames 10000 {RAW}", "test some"
     )
     yield compare(fizgig, "`test` of 200 presets, of 2000", "test some", "test many", 3)
     yield compare(fizgig, "200 presets as GIFs, 2000", "render some --force", "render many --force", 1)

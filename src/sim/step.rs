@@ -39,6 +39,8 @@ impl Sim<'_> {
         let hits = flying.flat_map_iter(|pack| {
             let mut hits = Vec::new();
             let mut flight = pack.flight.take().expect("a pack under forces has a flight");
+            // Paths are most of a swarm's memory, and doubling would waste up to half of it.
+            flight.path.reserve_exact(steps.len());
             vectorized!(simd => for step in &steps {
                 let frames = emitter.local.then(|| self.frames(layer, pack, step.from));
                 Stepper { sim: self, emitter, forces, step, frames: frames.as_ref() }.advance(simd, pack, &mut flight, &mut hits);
