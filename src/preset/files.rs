@@ -1,8 +1,9 @@
 //! The files that a preset may read. It may come from a stranger, so it reads only where its user works.
 
+use std::fs::{self, File};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::{fs, io};
 
 use twox_hash::XxHash3_128;
 
@@ -95,14 +96,17 @@ pub fn locate(folder: &Path, name: &str) -> PathBuf {
 
 /// Reads a regular file of at most `most` bytes.
 pub fn read_bounded(path: &Path, most: u64) -> io::Result<Vec<u8>> {
-    match fs::metadata(path)? {
-        // Opening a pipe or a device could block for ever.
-        metadata if !metadata.is_file() => Err(io::Error::other("it is not a regular file")),
-        metadata if metadata.len() > most => {
-            Err(io::Error::other(format!("it is larger than the limit of {most} bytes")))
-        }
-        _ => fs::read(path),
+    let metadata = fs::metadata(path)?;
+    // Opening a pipe or a device could block for ever.
+    if !metadata.is_file() {
+        return Err(io::Error::other("it is not a regular file"));
     }
+    let too_large = || io::Error::other(format!("it is larger than the limit of {most} bytes"));
+    let length = Some(metadata.len()).filter(|&length| length <= most).ok_or_else(too_large)?;
+    // Some of the system's files are far longer than they say.
+    let mut bytes = Vec::with_capacity(length as usize);
+    File::open(path)?.take(most + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > most { Err(too_large()) } else { Ok(bytes) }
 }
 
 /// Text from UTF-8, or from UTF-16 with a byte order mark.

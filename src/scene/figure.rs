@@ -103,7 +103,9 @@ impl Resolver<'_> {
     }
 
     pub(super) fn shape(&mut self, shape: &spec::Shape, site: &Site) -> Result<Figure, Problem> {
-        shape.path.as_ref().map(|path| self.outline(path, site.span)).transpose()?;
+        if let Some(path) = &shape.path {
+            self.outline(path, site.span)?;
+        }
         let resolved = Shape::new(shape, self.resolution(site), !self.pixel_art, site)?;
         self.count_pixels(resolved.texture_pixels(0.0), site.span)?;
         Ok(Figure { art: Art::Shape(resolved), opacity: shape.opacity.clone(), aliased: false, mask: None })

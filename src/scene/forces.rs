@@ -49,6 +49,12 @@ pub struct Collide {
 }
 
 impl Forces {
+    /// Whether they can end a particle before its lifetime is up.
+    pub fn can_kill(&self) -> bool {
+        self.collide.as_ref().is_some_and(|collide| collide.die)
+            || self.attractors.iter().any(|attractor| attractor.absorb > 0.0)
+    }
+
     pub(super) fn any(&self) -> bool {
         let Self { radial, tangential, orbit, wind, attractors, turbulence, max_speed, collide } = self;
         let given = [radial.is_some(), tangential.is_some(), orbit.is_some(), wind.is_some(), turbulence.is_some()];

@@ -24,6 +24,7 @@ pub use pack::{Pack, View};
 
 use crate::error::within_limit;
 use crate::math::Time;
+use crate::math::simd::LANES;
 use crate::scene::{Birth, Scene, Texture};
 use crate::{Result, limits};
 use erosion::Erosion;
@@ -116,7 +117,7 @@ impl<'s> Sim<'s> {
         within_limit(steps, limits::STEPS, || format!("{steps} simulation steps on the way to one frame"))?;
         self.work = 0;
         while self.step <= last {
-            let advanced = self.advance();
+            let advanced = self.advance().and_then(|()| self.within_work(last));
             // A failure leaves the window half done, so the next seek has to start afresh.
             advanced.inspect_err(|_| self.wanted = Time::NEVER)?;
         }
@@ -139,8 +140,19 @@ impl<'s> Sim<'s> {
         }
         self.step = window.steps.end;
         self.forget();
-        within_limit(self.work, limits::PARTICLE_STEPS, || "particle steps on the way to one frame".into())?;
         self.within_memory()
+    }
+
+    /// Counts the steps that particles are sure to take up to the step `last` too, so that a refusal comes early.
+    fn within_work(&self, last: i64) -> Result<()> {
+        let steps_left = |pack: &Pack| (self.scene.steps.index(pack.last_death).min(last) - self.step).max(0) as u64;
+        let could_pass = self.living * (last - self.step).max(0) as u64 > limits::PARTICLE_STEPS;
+        let sure_to_fly = self.scene.emitters.iter().filter(|&&layer| {
+            could_pass && self.scene.emitter(layer).forces.as_ref().is_some_and(|forces| !forces.can_kill())
+        });
+        let owed: u64 = sure_to_fly.flat_map(|&layer| self.packs(layer)).map(steps_left).sum();
+        let work = self.work + owed * LANES as u64;
+        within_limit(work, limits::PARTICLE_STEPS, || "particle steps on the way to one frame".into())
     }
 
     fn within_memory(&self) -> Result<()> {

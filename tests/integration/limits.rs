@@ -54,6 +54,7 @@ fn too_much_to_simulate() {
         &Sandbox::new(),
         &[
             (particles("rate = 1, prewarm = 1e6, lifetime = 1e6"), "simulation steps"),
+            (particles("rate = 100, prewarm = 3500, lifetime = 3500, radial = 1"), "particle steps"),
             (particles("bursts = [{ count = 4000000 }, { count = 4000000 }]"), "live particles"),
             (format!("{dying}on_death = {targets:?}\n{pops}"), "bytes that particles"),
         ],
@@ -138,4 +139,11 @@ fn too_deep() {
             (format!("canvas.fps = '$v0'\n[vars]\n{doubling}"), "2000000 values"),
         ],
     );
+}
+
+#[test]
+fn too_much_for_one_image() {
+    for command in ["render meteor --format sheet", "test meteor --update --all-frames"] {
+        Sandbox::new().run(&format!("{command} --frames 5000")).expect(2, "limit of 268435456");
+    }
 }

@@ -25,19 +25,20 @@ struct Piece {
 }
 
 pub fn write(clip: &Clip, layout: &SheetLayout, path: &Path, staging: &Staging) -> Result<Saved> {
-    let (mut pieces, mut pixels) = (Vec::new(), 0);
+    let within_sheet = |pixels| within_limit(pixels, limits::SHEET_PIXELS, || "the pixels in a sprite sheet".into());
+    let (mut pieces, mut pixels, is_trimmed) = (Vec::new(), 0, layout.trim || layout.pack);
+    if !is_trimmed {
+        within_sheet(clip.size().into_iter().chain([clip.timing.count()]).map(u64::from).product())?;
+    }
     clip.stream(|frames| {
         let first = pieces.len();
         pieces.par_extend(frames.par_iter().map(|frame| {
-            let source = if layout.trim || layout.pack {
-                frame.changes_from(None).unwrap_or(Rect::DOT)
-            } else {
-                Rect::of_size(frame.size())
-            };
+            let source =
+                if is_trimmed { frame.changes_from(None).unwrap_or(Rect::DOT) } else { Rect::of_size(frame.size()) };
             Piece { pixels: frame.crop(source), source }
         }));
         pixels += pieces[first..].iter().map(|piece| piece.pixels.pixels.len() as u64).sum::<u64>();
-        within_limit(pixels, limits::SHEET_PIXELS, || "the pixels in a sprite sheet".into())
+        within_sheet(pixels)
     })?;
 
     let pages = layout::pages(&pieces.iter().map(|piece| piece.pixels.size()).collect::<Vec<_>>(), layout)?;
