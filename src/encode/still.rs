@@ -35,7 +35,7 @@ pub fn encode(frame: &Frame, rect: Rect, opaque: bool, compression: Compression)
     let mut bytes = Vec::new();
     let mut encoder = encoder(&mut bytes, [rect.width, rect.height], opaque);
     encoder.set_compression(compression);
-    // This filter is by far the quickest to apply and to undo.
+    // Goldens are read more often than written, and this filter is quick to undo.
     if matches!(compression, Compression::Balanced) {
         encoder.set_filter(png::Filter::Up);
     }

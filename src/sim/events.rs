@@ -27,9 +27,10 @@ impl Sim<'_> {
     /// Tells the layers that `source` fires of its deaths and `hits` in `window`.
     pub(super) fn raise_events(&mut self, source: usize, window: &Window, hits: &[Hit]) -> Result<()> {
         let emitter = self.scene.emitter(source);
+        let hits_raise_deaths = !emitter.on_death.is_empty() && emitter.collide().is_some_and(|collide| collide.die);
+        let fatal: HashMap<_, _> =
+            hits.iter().filter(|_| hits_raise_deaths).map(|hit| (hit.serial, hit.normal)).collect();
         for &target in &emitter.on_death {
-            let are_fatal = emitter.collide().is_some_and(|collide| collide.die);
-            let fatal: HashMap<_, _> = hits.iter().filter(|_| are_fatal).map(|hit| (hit.serial, hit.normal)).collect();
             let dying = self.particles(source, window.from, window.to).filter(|particle| particle.dies() < window.to);
             let deaths = dying.filter_map(|particle| {
                 let event = self.event(target, particle, particle.dies(), particle.id().of(Purpose::Death))?;

@@ -17,6 +17,10 @@ pub struct Page {
     pub corners: Vec<[u32; 2]>,
 }
 
+pub fn within_sheet(pixels: u64) -> Result<()> {
+    within_limit(pixels, limits::SHEET_PIXELS, || "the pixels in a sprite sheet".into())
+}
+
 /// Lays frames of these `sizes` out in rows, in order. Neighbours are alike in height, so little is wasted.
 pub fn pages(sizes: &[[u32; 2]], layout: &SheetLayout) -> Result<Vec<Page>> {
     let (extrude, padding) = (u32::from(layout.extrude), u32::from(layout.padding));
@@ -27,7 +31,7 @@ pub fn pages(sizes: &[[u32; 2]], layout: &SheetLayout) -> Result<Vec<Page>> {
     let slot = |size: [u32; 2]| if layout.pack { size } else { largest }.map(|length| length + 2 * extrude + padding);
     let ([widest, tallest], room) = (slot(largest), side + padding);
     let area: u64 = sizes.iter().map(|&size| slot(size).map(u64::from)).map(|[width, height]| width * height).sum();
-    within_limit(area, limits::SHEET_PIXELS, || "the pixels in a sprite sheet".into())?;
+    within_sheet(area)?;
     let row_width = match layout.columns {
         Some(0) => return Err(Error::Usage("a sheet needs at least 1 column".into())),
         Some(columns) => columns.min(sizes.len() as u32).saturating_mul(widest),

@@ -10,9 +10,8 @@ use rayon::prelude::*;
 use super::staging::Staging;
 use super::{Saved, SheetLayout};
 use crate::effect::{Clip, Rect};
-use crate::error::within_limit;
-use crate::{Frame, Result, limits};
-use layout::Page;
+use crate::{Frame, Result};
+use layout::{Page, within_sheet};
 
 /// Alpha below this at the edge of the canvas, or in the last frame, does not show as a cut.
 const FAINT: u8 = 8;
@@ -25,7 +24,6 @@ struct Piece {
 }
 
 pub fn write(clip: &Clip, layout: &SheetLayout, path: &Path, staging: &Staging) -> Result<Saved> {
-    let within_sheet = |pixels| within_limit(pixels, limits::SHEET_PIXELS, || "the pixels in a sprite sheet".into());
     let (mut pieces, mut pixels, is_trimmed) = (Vec::new(), 0, layout.trim || layout.pack);
     if !is_trimmed {
         within_sheet(clip.size().into_iter().chain([clip.timing.count()]).map(u64::from).product())?;
