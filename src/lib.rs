@@ -27,6 +27,8 @@
 //! [`golden`] checks an effect against a stored image in a `#[test]`. Work runs on the current `rayon` thread pool,
 //! and nothing is ever printed. With `default-features = false`, the command line's dependencies are left out.
 
+mod decode;
+mod disk;
 mod draw;
 mod effect;
 mod encode;
@@ -41,8 +43,9 @@ mod raster;
 mod scene;
 mod sim;
 
+pub use disk::{Guard, create_files, discard_unfinished_files, write_file};
 pub use effect::{Effect, Frame, Options, Progress, has_preset_extension, is_preset};
-pub use encode::{Export, Format, Saved, SheetLayout, create_files, write_file};
+pub use encode::{Export, Format, Saved, SheetLayout};
 pub use error::{Error, Result};
 pub use import::{ImportOptions, YAxis, import};
 pub use preset::files::Input;

@@ -11,6 +11,8 @@ pub const LIVE_PARTICLES: u64 = 5_000_000;
 pub const STEPS: u64 = 432_000;
 /// Particle positions computed step by step on the way to one frame.
 pub const PARTICLE_STEPS: u64 = 2_000_000_000;
+/// Repeats of one layer's bursts, in all its copies, whose range of time includes the same moment.
+pub const BURSTS_TRIED: u64 = 10_000_000;
 /// Memory for particles, the paths that their trails follow, and the births and sub-emitters that are due.
 pub const PARTICLE_BYTES: u64 = 1 << 30;
 /// Trails, sprites, shapes and text in one frame, with each copy that a particle carries counted.
@@ -26,6 +28,7 @@ pub const PIXELS_BLURRED: u64 = 20_000_000_000;
 pub const PIXELS_PAINTED: u64 = 2 * 4096 * 4096;
 pub const BLUR_RADIUS: f64 = 2000.0;
 pub const TEXTURE_SIDE: u32 = 8192;
+pub const FLIPBOOK_CELLS: u32 = 65_536;
 /// Pixels in all the textures, areas and collision masks of one preset.
 pub const TEXTURE_PIXELS: u64 = 8192 * 8192;
 /// Pixels in all the pages of a sprite sheet, or in a golden image.

@@ -1,6 +1,6 @@
 //! `fizgig check`.
 
-use fizgig::Result;
+use fizgig::{Guard, Result};
 use serde_json::json;
 
 use super::args::Selection;
@@ -8,8 +8,8 @@ use super::console::Console;
 use super::{Status, batch, presets};
 
 pub fn run(selection: &Selection, console: &Console) -> Result<Status> {
-    let presets = presets::find(&selection.presets)?;
-    let done = batch::run(&presets, selection, console, |_, _| Ok(()))?;
+    let presets = presets::find(&selection.presets, &selection.options, console)?.presets;
+    let done = batch::run(&presets, selection, &Guard::default(), console, |_, _| Ok(()))?;
     let results = done.iter().map(|done| done.to_json(|()| json!({ "status": "valid" })));
     console.results(|| json!({ "presets": results.collect::<Vec<_>>() }))?;
     let failed = done.iter().filter(|done| done.outcome.is_err()).count();

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::Path;
 use std::time::Duration;
 
-use fizgig::{Error, Result};
+use fizgig::{Diagnostics, Effect, Error, Result};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Value, json};
 
@@ -99,16 +99,7 @@ impl Console {
 
     pub fn error(&self, preset: Option<&Path>, error: &Error) {
         if let Error::Preset(mistakes) = error {
-            let is_harmless = |text: String| self.defused(&printable(&text)) == text;
-            let text = if is_harmless(mistakes.to_string()) {
-                mistakes.colored()
-            } else {
-                self.defused(&printable(&mistakes.to_string()))
-            };
-            self.say(&format!("{text}\n"));
-            return mistakes
-                .iter()
-                .for_each(|mistake| self.annotate(Path::new(&mistake.file), mistake.line, &mistake.message));
+            return self.diagnostics("error", mistakes);
         }
         let place = preset
             .filter(|_| !matches!(error, Error::Read { .. } | Error::Import { .. }))
@@ -117,12 +108,40 @@ impl Console {
         preset.inspect(|preset| self.annotate(preset, 1, &error.to_string()));
     }
 
-    /// In GitHub Actions, marks a line of a file.
+    /// Something about `file` that stops nothing.
+    pub fn warning(&self, file: &Path, message: &str) {
+        if !self.quiet {
+            let text = self.defused(&printable(&format!("{}: {message}", file.display())));
+            self.say(&format!("\x1b[1;33mwarning\x1b[0m: {text}"));
+            self.annotate_as("warning", file, 1, message);
+        }
+    }
+
+    pub fn warnings(&self, effect: &Effect) {
+        if !self.quiet && !effect.warnings().is_empty() {
+            self.diagnostics("warning", effect.warnings());
+        }
+    }
+
+    fn diagnostics(&self, level: &str, diagnostics: &Diagnostics) {
+        let plain = diagnostics.to_string();
+        let harmless = self.defused(&printable(&plain));
+        self.say(&format!("{}\n", if harmless == plain { diagnostics.colored() } else { harmless }));
+        for diagnostic in diagnostics.iter().filter(|_| self.in_github_actions) {
+            self.annotate_as(level, Path::new(&diagnostic.file), diagnostic.line, &diagnostic.message);
+        }
+    }
+
+    /// In GitHub Actions, marks a line of a file as failing.
     pub fn annotate(&self, file: &Path, line: usize, message: &str) {
+        self.annotate_as("error", file, line, message);
+    }
+
+    fn annotate_as(&self, level: &str, file: &Path, line: usize, message: &str) {
         if self.in_github_actions {
             let escape = |text: &str| printable(text).replace('%', "%25").replace('\n', "%0A").replace("##[", "## [");
             let file = escape(&file.to_string_lossy()).replace(':', "%3A").replace(',', "%2C");
-            self.say(&format!("::error file={file},line={line},title=fizgig::{}", escape(message)));
+            self.say(&format!("::{level} file={file},line={line},title=fizgig::{}", escape(message)));
         }
     }
 

@@ -1,6 +1,6 @@
 //! `fizgig diff`.
 
-use fizgig::{Result, golden};
+use fizgig::{Guard, Result, golden};
 use serde_json::json;
 
 use super::Status;
@@ -9,6 +9,8 @@ use super::console::Console;
 use super::pages::{self, Case, Verdict};
 
 pub fn run(DiffArguments { a, b, tolerance, report }: &DiffArguments, console: &Console) -> Result<Status> {
+    let guard = Guard::default().protecting([a, b]);
+    report.iter().try_for_each(|folder| pages::check_index(folder, &guard))?;
     let case = match golden::diff(a, b, *tolerance)? {
         Some(mismatch) => Case::of(b, Verdict::Failed, mismatch, report.is_some()),
         None => Case::new(b, Verdict::Passed, "they match".into()),
@@ -21,7 +23,7 @@ pub fn run(DiffArguments { a, b, tolerance, report }: &DiffArguments, console: &
         console.failure(&case.message)
     }
     if let Some(folder) = report {
-        let page = pages::report(folder, &format!("{} against {}", b.display(), a.display()), &[case])?;
+        let page = pages::report(folder, &format!("{} against {}", b.display(), a.display()), &[case], &guard)?;
         console.message(&format!("report: {}", page.display()));
     }
     Ok(status)

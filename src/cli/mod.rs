@@ -5,6 +5,8 @@ mod batch;
 mod check;
 mod console;
 mod diff;
+mod goldens;
+mod interrupt;
 mod pages;
 mod play;
 mod presets;
@@ -15,9 +17,7 @@ mod starter;
 mod test;
 mod watch;
 
-use std::ops::ControlFlow;
 use std::process::ExitCode;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use clap::{CommandFactory, Parser};
 use fizgig::{Error, Result};
@@ -25,23 +25,12 @@ use fizgig::{Error, Result};
 use args::{Arguments, Command};
 use console::Console;
 
-static INTERRUPTED: AtomicBool = AtomicBool::new(false);
-
 /// How a command ended, from best to worst. Each is its exit code.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Status {
     Success,
     Different,
     Failed,
-}
-
-fn is_interrupted() -> bool {
-    INTERRUPTED.load(Ordering::Relaxed)
-}
-
-/// What a watcher tells an effect, so that Ctrl-C stops it.
-fn unless_interrupted() -> ControlFlow<()> {
-    if is_interrupted() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
 }
 
 pub fn run() -> ExitCode {
@@ -55,12 +44,8 @@ pub fn run() -> ExitCode {
 }
 
 fn prepare(jobs: Option<u16>) -> Result<()> {
-    // The first Ctrl-C lets the work stop and tidy up. The second does not wait.
-    let _ = ctrlc::set_handler(|| {
-        if INTERRUPTED.swap(true, Ordering::Relaxed) {
-            std::process::exit(Status::Failed as i32);
-        }
-    });
+    // Without a handler, Ctrl-C still ends the program.
+    let _ = ctrlc::set_handler(interrupt::request);
     let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs.map_or(0, usize::from)).stack_size(16 << 20);
     pool.build_global().map_err(|cause| Error::Usage(format!("cannot start the threads: {cause}")))
 }
@@ -73,7 +58,7 @@ fn dispatch(command: Command, console: &Console) -> Result<Status> {
         Command::Test(arguments) => return test::run(&arguments, console),
         Command::Diff(arguments) => return diff::run(&arguments, console),
         Command::Import(arguments) => return starter::import(arguments, console),
-        Command::Play(arguments) => return play::run(&arguments),
+        Command::Play(arguments) => return play::run(&arguments, console),
         Command::Serve(arguments) => return serve::run(&arguments, console),
         Command::New { name, from } => return starter::create(&name, from.as_deref(), console),
         Command::List => text = starter::list(console.json).into(),

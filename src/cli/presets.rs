@@ -1,11 +1,13 @@
 //! From arguments to a list of presets, each with a name of its own.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{HashMap, HashSet, VecDeque};
 use std::path::{Path, PathBuf};
 
-use fizgig::{Error, Result};
+use fizgig::{Error, Options, Result};
 use rayon::prelude::*;
 use walkdir::WalkDir;
+
+use super::console::Console;
 
 #[derive(Clone)]
 pub struct Preset {
@@ -53,52 +55,105 @@ pub fn common_ancestor(a: &Path, b: &Path) -> PathBuf {
     a.components().zip(b.components()).take_while(|(a, b)| a == b).map(|(a, _)| a).collect()
 }
 
-/// Every preset that `arguments` stand for, once each and in order of name.
-pub fn find(arguments: &[PathBuf]) -> Result<Vec<Preset>> {
-    let base = arguments
-        .iter()
-        .filter_map(|argument| folder_of(argument))
-        .reduce(|a, b| common_ancestor(&a, &b))
-        .unwrap_or_default();
-    let (mut presets, mut seen) = (Vec::new(), HashSet::new());
+/// What the arguments of a command stand for.
+#[derive(Default)]
+pub struct Found {
+    /// Once each, and in order of name.
+    pub presets: Vec<Preset>,
+    /// Files in a folder that are named like presets, but do not read like them.
+    pub passed_over: Vec<Preset>,
+    /// Links to folders that were searched.
+    pub followed_links: Vec<PathBuf>,
+    /// Links to folders that presets may not read.
+    pub refused_links: Vec<PathBuf>,
+}
+
+pub const OUTSIDE: &str = "it links to a folder that presets may not read; `--root FOLDER` allows it";
+
+pub fn find(arguments: &[PathBuf], options: &Options, console: &Console) -> Result<Found> {
+    let folders = arguments.iter().filter_map(|argument| folder_of(argument));
+    let base = folders.reduce(|a, b| common_ancestor(&a, &b)).unwrap_or_default();
+    let mut found = Found::default();
     for argument in arguments {
-        for path in if is_folder(argument) { search(argument)? } else { vec![argument.clone()] } {
-            let preset = Preset {
-                folder: path.parent().filter(|_| path.is_file()).map(real_folder),
-                path,
-                name: PathBuf::new(),
-            };
-            let identity = preset
-                .folder
-                .as_ref()
-                .map_or(preset.path.clone(), |folder| folder.join(preset.path.file_name().unwrap_or_default()));
-            presets.extend(seen.insert(identity).then(|| Preset { name: preset.name_from(&base), ..preset }));
+        if is_folder(argument) {
+            found.search(argument, &base, options, console)?;
+        } else {
+            let folder = argument.parent().filter(|_| argument.is_file()).map(real_folder);
+            let preset = Preset { path: argument.clone(), folder, name: PathBuf::new() };
+            found.presets.push(Preset { name: preset.name_from(&base), ..preset });
         }
     }
-    presets.sort_by(|a, b| (&a.name, &a.path).cmp(&(&b.name, &b.path)));
-    Ok(presets)
+    let mut seen = HashSet::new();
+    found.presets.retain(|Preset { path, folder, .. }| {
+        seen.insert(folder.as_ref().map_or(path.clone(), |folder| folder.join(path.file_name().unwrap_or_default())))
+    });
+    found.presets.sort_by(|a, b| (&a.name, &a.path).cmp(&(&b.name, &b.path)));
+    Ok(found)
+}
+
+impl Found {
+    fn search(&mut self, top: &Path, base: &Path, options: &Options, console: &Console) -> Result<()> {
+        let (real_top, mut files) = (real_folder(top), Vec::new());
+        // Linked folders come last, so that a preset that can be reached two ways goes by its own path.
+        let (mut waiting, mut searched) = (VecDeque::from([top.to_owned()]), HashSet::new());
+        while let Some(folder) = waiting.pop_front() {
+            let is_link = folder != top;
+            if is_link && !options.allows(top, &folder) {
+                console.warning(&folder, &format!("passed over: {OUTSIDE}"));
+                self.refused_links.push(folder);
+            } else if !(is_link && real_top.starts_with(real_folder(&folder))) {
+                walk(&folder, &mut searched, &mut files, &mut waiting)?;
+                self.followed_links.extend(is_link.then_some(folder));
+            }
+        }
+
+        let mirror = real_top.strip_prefix(base).unwrap_or(Path::new(""));
+        let named = |(path, folder): (PathBuf, PathBuf)| {
+            let name = mirror.join(path.strip_prefix(top).unwrap_or(&path)).with_extension("");
+            Preset { path, folder: Some(folder), name }
+        };
+        let (presets, others): (Vec<_>, Vec<_>) =
+            files.into_par_iter().map(named).partition(|file| fizgig::is_preset(&file.path));
+        if presets.is_empty() {
+            return Err(Error::Usage(format!("there is no preset in {}", top.display())));
+        }
+        self.presets.extend(presets);
+        self.passed_over.extend(others);
+        Ok(())
+    }
+}
+
+/// Gathers the `files` under `top` that are named like presets, each with its real folder, and the `links` to folders.
+/// Hidden entries are passed over, and so are the real folders that have been `searched`.
+fn walk(
+    top: &Path,
+    searched: &mut HashSet<PathBuf>,
+    files: &mut Vec<(PathBuf, PathBuf)>,
+    links: &mut VecDeque<PathBuf>,
+) -> Result<()> {
+    let real_top = real_folder(top);
+    let real = |path: &Path| real_top.join(path.strip_prefix(top).unwrap_or(path));
+    let is_wanted = |entry: &walkdir::DirEntry| {
+        let is_hidden = entry.depth() > 0 && entry.file_name().as_encoded_bytes().starts_with(b".");
+        !is_hidden && (!entry.file_type().is_dir() || searched.insert(real(entry.path())))
+    };
+    // A closing slash makes a link count as its folder.
+    for entry in WalkDir::new(top.join("")).sort_by_file_name().into_iter().filter_entry(is_wanted) {
+        let entry =
+            entry.map_err(|error| Error::Read { path: error.path().unwrap_or(top).into(), cause: error.into() })?;
+        if entry.path_is_symlink() && entry.path().is_dir() {
+            links.push_back(entry.into_path());
+        } else if !entry.file_type().is_dir() && fizgig::has_preset_extension(entry.path()) {
+            let folder = real(entry.path()).parent().unwrap_or(&real_top).to_owned();
+            files.push((entry.into_path(), folder));
+        }
+    }
+    Ok(())
 }
 
 /// A folder of frames that shares a built-in preset's name does not hide it. A closing `/` says the folder is meant.
 fn is_folder(argument: &Path) -> bool {
     argument.is_dir() && fizgig::GALLERY.iter().all(|preset| argument.as_os_str() != preset.name)
-}
-
-/// Hidden files and folders are passed over, and links to folders are not followed.
-fn search(folder: &Path) -> Result<Vec<PathBuf>> {
-    let is_visible =
-        |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
-    let unreadable =
-        |error: walkdir::Error| Error::Read { path: error.path().unwrap_or(folder).into(), cause: error.into() };
-    let entries: Vec<_> =
-        WalkDir::new(folder).into_iter().filter_entry(is_visible).collect::<Result<_, _>>().map_err(unreadable)?;
-    let files = entries.into_par_iter().map(walkdir::DirEntry::into_path);
-    let presets: Vec<_> = files.filter(|path| !path.is_dir() && fizgig::is_preset(path)).collect();
-    if presets.is_empty() {
-        Err(Error::Usage(format!("there is no preset in {}", folder.display())))
-    } else {
-        Ok(presets)
-    }
 }
 
 /// Refuses presets that would write the same file, even on a disk that ignores letter case.

@@ -4,7 +4,7 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use fizgig::{Effect, Error, Export, Format, Result};
+use fizgig::{Effect, Error, Export, Format, Guard, Result};
 use serde_json::json;
 
 use super::Status;
@@ -18,7 +18,52 @@ use super::stamp::{Rendered, Stamp};
 enum Destination<'a> {
     StandardOutput,
     File(&'a Path),
-    Folder(&'a Path, Format),
+    Folder(Folder<'a>),
+}
+
+/// A folder that gets one result for each preset.
+struct Folder<'a> {
+    path: &'a Path,
+    format: Format,
+    export: Export,
+    options: &'a fizgig::Options,
+}
+
+impl Folder<'_> {
+    /// The name of a preset's result, from the folder.
+    fn name_for(&self, preset: &Preset) -> PathBuf {
+        with_ending(&preset.name, self.format.extension())
+    }
+
+    /// The files that `preset` will write. Fails if it may not.
+    fn planned_files(&self, preset: &Preset, guard: &Guard) -> Result<Vec<PathBuf>> {
+        let path = self.path.join(self.name_for(preset));
+        if !matches!(self.format, Format::Png | Format::Sheet) {
+            return guard.check(&path).map(|()| vec![path]);
+        }
+        let mut effect = Effect::load(&preset.path, self.options)?;
+        effect.set_guard(guard);
+        effect.planned_files(path, &self.export)
+    }
+
+    fn exhibit(&self, preset: &Preset, done: &[Done<Rendered>]) -> Exhibit {
+        let own =
+            done.binary_search_by(|done| done.preset.name.cmp(&preset.name)).ok().map(|index| &done[index].outcome);
+        let shown = match own {
+            Some(Ok(rendered)) if self.format == Format::Png => rendered.files.get(rendered.files.len() / 2).cloned(),
+            // Another shard renders it.
+            None if self.format == Format::Png => {
+                self.planned_files(preset, &Guard::default()).ok().and_then(|files| files.into_iter().next())
+            }
+            _ => None,
+        };
+        let shown = shown.and_then(|file| Some(file.strip_prefix(self.path).ok()?.to_owned()));
+        Exhibit {
+            name: pages::with_slashes(&preset.name),
+            file: pages::with_slashes(&shown.unwrap_or_else(|| self.name_for(preset))),
+            error: own.and_then(|outcome| outcome.as_ref().err()).map(ToString::to_string),
+        }
+    }
 }
 
 impl<'a> Destination<'a> {
@@ -33,7 +78,8 @@ impl<'a> Destination<'a> {
                 presets.iter().map(|preset| (preset.name.clone(), preset)),
                 numbered.map(|(_, separator)| separator),
             )?;
-            return Ok(Self::Folder(output, format));
+            let export = Export { format: Some(format), literal_name: true, ..export.clone() };
+            return Ok(Self::Folder(Folder { path: output, format, export, options: &arguments.selection.options }));
         }
         match output.as_os_str() == "-" {
             _ if presets.len() > 1 => refuse(&format!(
@@ -50,26 +96,26 @@ impl<'a> Destination<'a> {
         }
     }
 
-    fn render(&self, preset: &Preset, effect: &Effect, arguments: &RenderArguments) -> Result<Rendered> {
+    fn render(&self, preset: &Preset, effect: &Effect, arguments: &RenderArguments, guard: &Guard) -> Result<Rendered> {
         let rendered =
             |files, notes| Rendered { files, notes, peak_particles: effect.peak_particles(), was_up_to_date: false };
         let save =
             |path: &Path, export: &Export| effect.save(path, export).map(|saved| rendered(saved.files, saved.notes));
-        match *self {
+        match self {
             Self::StandardOutput => {
                 effect.write(unbuffered_stdout()?, &arguments.export).map(|notes| rendered(Vec::new(), notes))
             }
             Self::File(path) => save(path, &arguments.export),
-            Self::Folder(folder, format) => {
-                let (name, export) = (
-                    with_ending(&preset.name, format.extension()),
-                    Export { format: Some(format), ..arguments.export.clone() },
-                );
-                let stamp = Stamp::new(folder, &name, effect, &arguments.selection.options, &export);
-                let fresh = || {
-                    save(&folder.join(&name), &export).and_then(|rendered| stamp.write(&rendered).map(|()| rendered))
-                };
-                (!arguments.force).then(|| stamp.up_to_date()).flatten().map_or_else(fresh, Ok)
+            Self::Folder(folder) => {
+                let name = folder.name_for(preset);
+                let stamp = Stamp::new(folder.path, &name, effect, folder.options, &folder.export);
+                if !arguments.force
+                    && let Some(rendered) = stamp.up_to_date()
+                {
+                    return Ok(rendered);
+                }
+                let rendered = save(&folder.path.join(&name), &folder.export)?;
+                stamp.write(&rendered, guard).map(|()| rendered)
             }
         }
     }
@@ -85,19 +131,29 @@ fn unbuffered_stdout() -> Result<std::fs::File> {
 }
 
 pub fn run(arguments: &RenderArguments, console: &Console) -> Result<Status> {
-    let (start, presets) = (Instant::now(), presets::find(&arguments.selection.presets)?);
+    let (start, selection) = (Instant::now(), &arguments.selection);
+    let presets = presets::find(&selection.presets, &selection.options, console)?.presets;
     let destination = Destination::of(arguments, &presets, console)?;
-    let done = batch::run(&presets, &arguments.selection, console, |preset, effect| {
-        let rendered = destination.render(preset, effect, arguments)?;
+    let guard = batch::guard(&presets, selection);
+    if let Destination::Folder(folder) = &destination {
+        if arguments.gallery {
+            pages::check_index(folder.path, &guard)?;
+        }
+        // Saving checks a preset's own files first, which for one preset is all.
+        if presets.len() > 1 {
+            batch::check_writes(&presets, selection, console, |preset| folder.planned_files(preset, &guard).map(drop))?;
+        }
+    }
+
+    let done = batch::run(&presets, selection, &guard, console, |preset, effect| {
+        let rendered = destination.render(preset, effect, arguments, &guard)?;
         rendered.files.iter().for_each(|file| console.result(&file.to_string_lossy()));
         rendered.notes.iter().for_each(|note| console.message(&format!("note: {}: {note}", preset.path.display())));
         Ok(rendered)
     })?;
-    if let (true, Destination::Folder(folder, format)) = (arguments.gallery, destination) {
-        let page = pages::gallery(
-            folder,
-            presets.iter().map(|preset| exhibit(preset, &done, folder, format, arguments)).collect(),
-        )?;
+    if let (true, Destination::Folder(folder)) = (arguments.gallery, destination) {
+        let exhibits = presets.iter().map(|preset| folder.exhibit(preset, &done)).collect();
+        let page = pages::gallery(folder.path, exhibits, &guard)?;
         console.result(&page.to_string_lossy());
     }
 
@@ -115,33 +171,4 @@ pub fn run(arguments: &RenderArguments, console: &Console) -> Result<Status> {
         console.message(&format!("{} in {:.2} s", batch::summary(&counts), start.elapsed().as_secs_f64()));
     }
     Ok(if failed == 0 { Status::Success } else { Status::Failed })
-}
-
-fn exhibit(
-    preset: &Preset,
-    done: &[Done<Rendered>],
-    folder: &Path,
-    format: Format,
-    arguments: &RenderArguments,
-) -> Exhibit {
-    let own = done.binary_search_by(|done| done.preset.name.cmp(&preset.name)).ok().map(|index| &done[index].outcome);
-    let files: &[PathBuf] = own.and_then(|outcome| outcome.as_ref().ok()).map_or(&[], |rendered| &rendered.files);
-    let shown = files
-        .get(if format == Format::Png { files.len() / 2 } else { 0 })
-        .and_then(|file| file.strip_prefix(folder).ok());
-    Exhibit {
-        name: pages::with_slashes(&preset.name),
-        file: shown.map_or_else(|| expected_file(preset, format, arguments), pages::with_slashes),
-        error: own.and_then(|outcome| outcome.as_ref().err()).map(ToString::to_string),
-    }
-}
-
-/// The output of a preset that another shard renders, or the first of its frames.
-fn expected_file(preset: &Preset, format: Format, arguments: &RenderArguments) -> String {
-    let (options, name) = (&arguments.selection.options, pages::with_slashes(&preset.name));
-    let is_sequence = format == Format::Png && arguments.export.frame.is_none();
-    match is_sequence.then(|| Effect::load(&preset.path, options).map(|effect| effect.frames())) {
-        Some(Ok(frames)) if frames.len() > 1 || options.range.is_some() => format!("{name}_{:04}.png", frames.start),
-        _ => format!("{name}.{}", format.extension()),
-    }
 }

@@ -14,9 +14,10 @@ use tiny_http::{Header, Method, Request, Response, Server};
 
 use super::args::ServeArguments;
 use super::console::{Console, write_out};
+use super::interrupt::{is_interrupted, unless_interrupted};
 use super::presets::{self, Preset};
 use super::watch::{self, Watch};
-use super::{Status, is_interrupted, pages, unless_interrupted};
+use super::{Status, pages};
 
 /// A question about changes is answered after this long even if there are none.
 const LONGEST_WAIT: Duration = Duration::from_secs(5);
@@ -35,7 +36,8 @@ fn refusal(status: u16, why: impl ToString) -> Reply {
 }
 
 pub fn run(arguments: &ServeArguments, console: &Console) -> Result<Status> {
-    let site = Arc::new(Site { presets: presets::find(&arguments.presets)?, options: arguments.options.clone() });
+    let presets = presets::find(&arguments.presets, &arguments.options, console)?.presets;
+    let site = Arc::new(Site { presets, options: arguments.options.clone() });
     let listen = |port| Server::http((Ipv4Addr::LOCALHOST, port));
     let server = arguments.port.map_or_else(|| listen(8347).or_else(|_| listen(0)), listen);
     let server = server.map_err(|cause| Error::Usage(format!("cannot listen on that port: {cause}")))?;

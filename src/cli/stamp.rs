@@ -6,7 +6,7 @@ use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use fizgig::{Effect, Export, Options, Result};
+use fizgig::{Effect, Export, Guard, Options, Result};
 use serde::{Deserialize, Serialize};
 use twox_hash::{XxHash3_64, XxHash3_128};
 
@@ -77,7 +77,7 @@ impl<'a> Stamp<'a> {
         Some(Rendered { files, notes, peak_particles, was_up_to_date: true })
     }
 
-    pub fn write(&self, rendered: &Rendered) -> Result<()> {
+    pub fn write(&self, rendered: &Rendered, guard: &Guard) -> Result<()> {
         let entry = |file: &PathBuf| {
             (file.strip_prefix(self.output_folder).unwrap_or(file).to_string_lossy().into(), digest(file).unwrap_or(0))
         };
@@ -88,6 +88,6 @@ impl<'a> Stamp<'a> {
             notes: rendered.notes.clone(),
             peak_particles: rendered.peak_particles,
         };
-        fizgig::write_file(&self.path, &serde_json::to_vec(&record).expect("a record is plain data"))
+        guard.write(&self.path, &serde_json::to_vec(&record).expect("a record is plain data"))
     }
 }

@@ -3,78 +3,30 @@
 use std::path::{Path, PathBuf};
 
 use fizgig::golden::{self, Mismatch};
-use fizgig::{Error, Result};
+use fizgig::{Error, Guard, Result};
 use serde_json::json;
-use walkdir::WalkDir;
 
 use super::args::TestArguments;
 use super::console::Console;
+use super::goldens::Goldens;
 use super::pages::{self, Case, Verdict};
-use super::presets::{self, Preset, common_ancestor, folder_of, real_folder, with_ending};
+use super::presets::{self, Found, Preset};
 use super::{Status, batch};
 
-/// The folder of goldens.
-struct Goldens<'a> {
-    folder: &'a Path,
-    real: PathBuf,
-}
-
-impl Goldens<'_> {
-    /// It mirrors the preset's path from the nearest folder that holds both, so any subset finds the same file.
-    fn name_for(&self, preset: &Preset) -> PathBuf {
-        preset.name_from(&preset.folder.as_ref().map_or(PathBuf::new(), |folder| common_ancestor(folder, &self.real)))
-    }
-
-    /// The goldens, among those that mirror `argument`'s folder, whose preset does not exist.
-    fn orphans(&self, argument: &Path) -> Option<Vec<PathBuf>> {
-        let folder = folder_of(argument)?;
-        let mirror = folder.strip_prefix(common_ancestor(&folder, &self.real)).ok()?;
-        let is_behind_link = self.real.join(mirror).canonicalize().ok()? != self.real.join(mirror);
-        let walk = WalkDir::new(self.folder.join(mirror)).max_depth(if argument.is_dir() { usize::MAX } else { 1 });
-        let files = walk
-            .into_iter()
-            .flatten()
-            .filter(|entry| entry.file_type().is_file() && !is_behind_link)
-            .map(walkdir::DirEntry::into_path);
-        let is_orphan = |file: &PathBuf| {
-            file.extension().is_some_and(|extension| extension == "png")
-                && !self.has_preset(file)
-                && golden::is_golden(file)
-        };
-        Some(files.filter(is_orphan).collect())
-    }
-
-    /// In doubt, it has.
-    fn has_preset(&self, golden: &Path) -> bool {
-        let name = golden.strip_prefix(self.folder).unwrap_or(golden).with_extension("");
-        let exists_under = |base: &Path| {
-            let stem = base.join(&name);
-            let is_namesake = |entry: std::fs::DirEntry| {
-                entry.path().with_extension("") == stem && fizgig::has_preset_extension(&entry.path())
-            };
-            // Looking through the whole folder is slow, but is needed only for an odd extension or a real orphan.
-            with_ending(&stem, "toml").symlink_metadata().is_ok()
-                || match stem.parent().map(Path::read_dir) {
-                    Some(Ok(entries)) => entries.flatten().any(is_namesake),
-                    Some(Err(error)) => error.kind() == std::io::ErrorKind::PermissionDenied,
-                    None => false,
-                }
-        };
-        fizgig::GALLERY.iter().any(|preset| name == Path::new(preset.name)) || self.real.ancestors().any(exists_under)
-    }
-}
-
 pub fn run(arguments: &TestArguments, console: &Console) -> Result<Status> {
-    let goldens = Goldens { folder: &arguments.golden, real: real_folder(&arguments.golden) };
-    let presets = presets::find(&arguments.selection.presets)?;
-    presets::refuse_collisions(presets.iter().map(|preset| (goldens.name_for(preset), preset)), None)?;
-    let golden_of = |preset: &Preset| goldens.folder.join(with_ending(&goldens.name_for(preset), "png"));
+    let (goldens, selection) = (Goldens::new(&arguments.golden), &arguments.selection);
+    let mut found = presets::find(&selection.presets, &selection.options, console)?;
+    goldens.reclaim(&mut found);
+    let (presets, golden_of) = (&found.presets, |preset: &Preset| goldens.path_for(preset));
+    presets::refuse_collisions(presets.iter().map(|preset| (golden_of(preset), preset)), None)?;
+    let guard = guard_writes(presets, &goldens, arguments, console)?;
 
-    let done = batch::run(&presets, &arguments.selection, console, |preset, effect| {
+    let done = batch::run(presets, selection, &guard, console, |preset, effect| {
         let mismatch = golden::check(effect, golden_of(preset), &arguments.check)?;
         Ok((case(preset, &golden_of(preset), mismatch, arguments, console), effect.peak_particles()))
     })?;
-    let orphans = if arguments.selection.shard.0 == 1 { orphans(&goldens, arguments, console) } else { Vec::new() };
+    let orphans =
+        if selection.shard.0 == 1 { untested(&found, &goldens, arguments, &guard, console) } else { Vec::new() };
     console.results(|| {
         let results = done.iter().map(|done| {
             done.to_json(|(case, peak)| {
@@ -99,12 +51,31 @@ pub fn run(arguments: &TestArguments, console: &Console) -> Result<Status> {
     let counts =
         Verdict::ALL.map(|(verdict, word)| (cases.iter().filter(|case| case.verdict == verdict).count(), word));
     let summary = batch::summary(&counts);
-    arguments.junit.iter().try_for_each(|file| pages::junit(file, &cases))?;
+    arguments.junit.iter().try_for_each(|file| pages::junit(file, &cases, &guard))?;
     if let Some(folder) = &arguments.report {
-        console.message(&format!("report: {}", pages::report(folder, &summary, &cases)?.display()));
+        console.message(&format!("report: {}", pages::report(folder, &summary, &cases, &guard)?.display()));
     }
     console.message(&summary);
     Ok(cases.iter().map(|case| case.verdict.status()).fold(Status::Success, Status::max))
+}
+
+/// The guard for the run, once all that the run would write has passed it.
+fn guard_writes(presets: &[Preset], goldens: &Goldens, arguments: &TestArguments, console: &Console) -> Result<Guard> {
+    let TestArguments { check, prune, report, junit, selection, .. } = arguments;
+    if !check.update && !prune && report.is_none() && junit.is_none() {
+        return Ok(Guard::default());
+    }
+    let guard = batch::guard(presets, selection);
+    if let Some(file) = junit {
+        guard.protecting(presets.iter().map(|preset| goldens.path_for(preset))).check(file)?;
+    }
+    report.iter().try_for_each(|folder| pages::check_index(folder, &guard))?;
+    if check.update {
+        batch::check_writes(presets, selection, console, |preset| {
+            golden::check_replaceable(&goldens.path_for(preset), &guard)
+        })?;
+    }
+    Ok(guard)
 }
 
 fn case(
@@ -125,19 +96,25 @@ fn case(
     Case { accept: Some(accept), ..Case::of(&preset.path, Verdict::Failed, mismatch, arguments.report.is_some()) }
 }
 
-fn orphans(goldens: &Goldens, arguments: &TestArguments, console: &Console) -> Vec<Case> {
-    let mut places = arguments.selection.presets.clone();
-    places.dedup_by(|a, b| a.is_file() && b.is_file() && a.parent() == b.parent());
-    let mut files: Vec<_> = places.iter().filter_map(|argument| goldens.orphans(argument)).flatten().collect();
-    files.sort();
-    files.dedup();
-    let settle = |file: PathBuf| match arguments.prune.then(|| std::fs::remove_file(&file)) {
+/// The goldens that no preset was checked against.
+fn untested(
+    found: &Found,
+    goldens: &Goldens,
+    arguments: &TestArguments,
+    guard: &Guard,
+    console: &Console,
+) -> Vec<Case> {
+    let unreachable = found.refused_links.iter().filter(|link| goldens.mirrors(link)).map(|link| {
+        let error = Error::Usage(format!("its goldens were not checked: {}", presets::OUTSIDE));
+        console.error(Some(link), &error);
+        Case::new(link, Verdict::Error, error.to_string())
+    });
+    let settle = |file: PathBuf| match arguments.prune.then(|| guard.remove(&file)) {
         Some(Ok(())) => {
             console.result(&format!("pruned {}", file.display()));
             Case::new(&file, Verdict::Pruned, "its preset is gone".into())
         }
-        Some(Err(cause)) => {
-            let error = Error::Write { path: file.clone(), cause };
+        Some(Err(error)) => {
             console.error(None, &error);
             Case::new(&file, Verdict::Error, error.to_string())
         }
@@ -148,7 +125,8 @@ fn orphans(goldens: &Goldens, arguments: &TestArguments, console: &Console) -> V
             Case::new(&file, Verdict::Failed, message.into())
         }
     };
-    files.into_iter().map(settle).collect()
+    let places = arguments.selection.presets.iter().chain(&found.followed_links);
+    goldens.orphans(places, &found.presets).into_iter().map(settle).chain(unreachable).collect()
 }
 
 /// The shell command that updates one preset's golden, with the options of this run.

@@ -11,12 +11,21 @@ pub const INTERVAL: Duration = Duration::from_millis(15);
 const LOOKS_WHILE_BROKEN: u32 = 8;
 
 pub struct Watch {
-    files: Vec<(PathBuf, Option<(SystemTime, u64)>)>,
+    files: Vec<(PathBuf, Option<FileState>)>,
     looks_left: Option<u32>,
 }
 
-fn state(file: &Path) -> Option<(SystemTime, u64)> {
-    file.metadata().ok().and_then(|metadata| Some((metadata.modified().ok()?, metadata.len())))
+#[derive(PartialEq)]
+struct FileState {
+    modified: SystemTime,
+    length: u64,
+    /// Where any links lead.
+    real: PathBuf,
+}
+
+fn state(file: &Path) -> Option<FileState> {
+    let metadata = file.metadata().ok()?;
+    Some(FileState { modified: metadata.modified().ok()?, length: metadata.len(), real: file.canonicalize().ok()? })
 }
 
 /// What a preset was loaded from, or why it could not be. It changes exactly when there is something new to show.
@@ -28,11 +37,10 @@ pub fn version(loaded: &Result<Effect>) -> String {
 impl Watch {
     pub fn new(loaded: &Result<Effect>) -> Self {
         let files: Vec<_> =
-            loaded.iter().flat_map(Effect::inputs).map(|input| (input.path.clone(), state(&input.path))).collect();
+            loaded.iter().flat_map(Effect::inputs).map(|input| (input.named.clone(), state(&input.named))).collect();
         // A file that is this fresh may have changed again since it was read.
-        let is_fresh =
-            |(modified, _): (SystemTime, u64)| modified.elapsed().is_ok_and(|age| age < Duration::from_secs(2));
-        let is_unsure = loaded.is_err() || files.iter().any(|(_, state)| state.is_some_and(is_fresh));
+        let is_fresh = |state: &FileState| state.modified.elapsed().is_ok_and(|age| age < Duration::from_secs(2));
+        let is_unsure = loaded.is_err() || files.iter().any(|(_, state)| state.as_ref().is_some_and(is_fresh));
         Self { files, looks_left: is_unsure.then_some(LOOKS_WHILE_BROKEN) }
     }
 

@@ -2,15 +2,19 @@
 
 use std::borrow::Cow;
 
+use glam::Vec2;
+
 use super::sprites::Wanted;
 use super::{Batch, DrawList, Form, Items, SpriteSink, grading, product};
 use crate::error::within_limit;
-use crate::math::Time;
 use crate::math::simd::{channelwise, splat, vectorized};
 use crate::math::vectors::Vectors;
-use crate::scene::{Art, Figure};
+use crate::math::{Pose, Time};
+use crate::scene::{Art, Figure, Host, Layer, Patch};
 use crate::sim::Sim;
 use crate::{Result, limits};
+
+const PIXELS: &[Form] = &[Form::Box { hole: Vec2::ZERO }];
 
 impl<'s> DrawList<'s> {
     pub(super) fn add_figures(
@@ -24,7 +28,14 @@ impl<'s> DrawList<'s> {
         let (scene, layer) = (sim.scene, &sim.scene.layers[index]);
         let aliased = scene.pixel_art || figure.aliased;
         for instance in self.copies(sim, index, time, time)?.iter().filter(|instance| instance.is_present(time)) {
-            let seconds = instance.seconds(time);
+            let (seconds, pose, (tint, grade)) =
+                (instance.seconds(time), instance.pose(time), grading(sim, layer, instance, time));
+            let opacity = figure.opacity.at(seconds).clamp(0.0, 1.0) as f32;
+            let shade = |color| product(&[color, tint, [opacity; 4], instance.inherited_color(time)]);
+            let sparse_levels = scene.has_large_textures && layer.placement.host != Host::Canvas;
+            let batch =
+                |forms| Batch { blend: layer.blend, grade, aliased, sparse_levels, forms, items: Items::Sprites };
+            self.has_copies = true;
             let (forms, [corner, size], color): (Cow<[Form]>, _, _) = match &figure.art {
                 Art::Image { skin, width, anchor } => {
                     let life = instance.host_life(time).unwrap_or((seconds / scene.duration) as f32);
@@ -33,33 +44,66 @@ impl<'s> DrawList<'s> {
                     let frame = Figure::frame(skin, width, *anchor, cell, seconds);
                     (eroded.unwrap_or(skin.forms[cell..=cell].into()), frame, [1.0; 4])
                 }
+                Art::Shape(shape) if shape.is_empty(seconds) => continue,
+                Art::Shape(shape) if scene.pixel_art && shape.needs_hairline(seconds, &pose) => {
+                    self.has_sprites = true;
+                    let Some(patch) = shape.patch(seconds, &pose, self.size) else { continue };
+                    // Most of a patch is empty, and none of it is kept.
+                    self.count_painted(patch.bitmap.texels.len() as u64 / 16, layer)?;
+                    self.add_patch(&patch, shade([1.0; 4]), sink);
+                    self.batches.push(batch(PIXELS.into()));
+                    continue;
+                }
                 Art::Shape(shape) => {
-                    self.painted += if shape.is_still() { 0 } else { shape.texture_pixels(seconds) };
-                    within_limit(self.painted, limits::PIXELS_PAINTED, || {
-                        format!("with {}, the pixels of shapes that are painted anew in one frame", layer.label)
-                    })?;
+                    self.count_painted(if shape.is_still() { 0 } else { shape.texture_pixels(seconds) }, layer)?;
                     let Some(drawing) = shape.drawing(seconds) else { continue };
                     (vec![drawing.form].into(), [drawing.corner, drawing.size], drawing.color)
                 }
             };
-            let (pose, (tint, grade)) = (instance.pose(time), grading(sim, layer, instance, time));
-            let opacity = figure.opacity.at(seconds).clamp(0.0, 1.0) as f32;
-            let color = product(&[color, tint, [opacity; 4], instance.inherited_color(time)]);
-            vectorized!(simd => {
-                let wanted = Wanted {
-                    present: 1,
-                    is_reversed: false,
-                    center: Vectors::splat(simd, pose.point(corner + size / 2.0) * scene.scale),
-                    size: Vectors::splat(simd, size * pose.scale * scene.scale),
-                    axis: Vectors::splat(simd, pose.axis),
-                    color: channelwise!(c => splat(simd, color[c])),
-                    cells: [0; _],
-                    cutoff: splat(simd, 0.0),
-                };
-                self.add_sprites(&wanted, &forms, aliased, sink);
-            });
-            self.batches.push(Batch { blend: layer.blend, grade, aliased, forms, items: Items::Sprites });
+            let (center, size) = (pose.point(corner + size / 2.0) * scene.scale, size * pose.scale * scene.scale);
+            self.add_sprite(&Pose { position: center, scale: size, ..pose }, shade(color), &forms, aliased, sink);
+            self.batches.push(batch(forms));
         }
         Ok(())
+    }
+
+    fn count_painted(&mut self, texels: u64, layer: &Layer) -> Result<()> {
+        self.painted += texels;
+        within_limit(self.painted, limits::PIXELS_PAINTED, || {
+            format!("with {}, the pixels of shapes that are painted anew in one frame", layer.label)
+        })
+    }
+
+    /// A sprite for each run of one colour.
+    fn add_patch(&mut self, Patch { corner, bitmap }: &Patch, factor: [f32; 4], sink: &mut impl SpriteSink) {
+        for (y, row) in bitmap.rows().enumerate() {
+            let mut start = corner + Vec2::Y * y as f32;
+            for run in row.chunk_by(PartialEq::eq) {
+                let size = Vec2::new(run.len() as f32, 1.0);
+                if run[0][3] > 0 {
+                    let color = product(&[run[0].map(|channel| f32::from(channel) / 255.0), factor]);
+                    self.add_sprite(&Pose::new(start + size / 2.0, 0.0, size), color, PIXELS, true, sink);
+                }
+                start.x += size.x;
+            }
+        }
+    }
+
+    /// `pose` is that of a unit square, in pixels.
+    fn add_sprite(&mut self, pose: &Pose, color: [f32; 4], forms: &[Form], aliased: bool, sink: &mut impl SpriteSink) {
+        vectorized!(simd => {
+            let wanted = Wanted {
+                present: 1,
+                is_reversed: false,
+                center: Vectors::splat(simd, pose.position),
+                size: Vectors::splat(simd, pose.scale),
+                axis: Vectors::splat(simd, pose.axis),
+                shear: pose.shear,
+                color: channelwise!(c => splat(simd, color[c])),
+                cells: [0; _],
+                cutoff: splat(simd, 0.0),
+            };
+            self.add_sprites(&wanted, forms, aliased, sink);
+        });
     }
 }

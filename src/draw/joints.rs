@@ -52,7 +52,7 @@ impl DrawList<'_> {
         self.end_strip(overlap);
     }
 
-    fn end_strip(&mut self, overlap: Overlap) {
+    pub(super) fn end_strip(&mut self, overlap: Overlap) {
         let first = self.strips.last().map_or(0, |strip| strip.ribs.end);
         self.strips.push(Strip { ribs: first..self.ribs.len(), overlap });
     }

@@ -1,6 +1,7 @@
 //! The fourth stage: one instant as plain batches of sprites and ribbons, in pixels.
 
 mod figures;
+mod hairlines;
 mod joints;
 mod particles;
 mod sprites;
@@ -13,7 +14,7 @@ use std::ops::Range;
 use glam::Vec2;
 
 pub use crate::preset::layer::{Blend, BlendMode, Factor, Factors};
-pub use crate::scene::{Form, Inked, Paint, Texture, WINDOW};
+pub use crate::scene::{Bitmap, Form, Inked, Paint, Texture, WINDOW};
 pub use sprites::{Sprite, SpriteSink};
 
 use crate::error::within_limit;
@@ -32,6 +33,10 @@ pub struct DrawList<'s> {
     pub ribs: Vec<Rib>,
     /// How many particles are alive, seen or not.
     pub particles: u64,
+    /// Whether any trail, sprite, shape or text is there, seen or not.
+    pub has_copies: bool,
+    /// Whether any sprite has a size, on the canvas or off it.
+    pub has_sprites: bool,
     copies: u64,
     /// Texels of the shapes that were painted for this instant.
     painted: u64,
@@ -43,6 +48,8 @@ pub struct Batch<'s> {
     pub grade: Option<Grade>,
     /// Every pixel is wholly in or out, and textures are not filtered.
     pub aliased: bool,
+    /// Its textures are large and take many shapes, so they make do with fewer smaller copies.
+    pub sparse_levels: bool,
     pub forms: Cow<'s, [Form]>,
     pub items: Items<'s>,
 }
@@ -140,6 +147,7 @@ impl<'s> DrawList<'s> {
         self.strips.clear();
         self.ribs.clear();
         (self.particles, self.copies, self.painted) = (0, 0, 0);
+        (self.has_copies, self.has_sprites) = (false, false);
         self.size = sim.scene.size.map(|side| side as f32).into();
         for (index, layer) in sim.scene.layers.iter().enumerate().filter(|(_, layer)| !layer.is_hidden) {
             match &layer.content {

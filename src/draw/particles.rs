@@ -36,7 +36,15 @@ impl<'s> DrawList<'s> {
             self.add_sprites(&wanted, &look.skin.forms, scene.pixel_art, sink);
         });
         let forms = look.skin.forms[..].into();
-        self.batches.push(Batch { blend: layer.blend, grade, aliased: scene.pixel_art, forms, items: Items::Sprites });
+        let sparse_levels = scene.has_large_textures && (look.height.is_some() || look.stretch > 0.0);
+        self.batches.push(Batch {
+            blend: layer.blend,
+            grade,
+            sparse_levels,
+            aliased: scene.pixel_art,
+            forms,
+            items: Items::Sprites,
+        });
     }
 }
 
@@ -70,6 +78,7 @@ fn sprites<S: Simd>(look: &Look, pack: &Pack, view: &View<S>, color: Colors<S>, 
         center: center * splat(simd, scale),
         size: size * splat(simd, scale),
         axis: if degrees.simd_eq(0.0).all_true() { Vectors::splat(simd, Vec2::X) } else { Vectors::unit(degrees) },
+        shear: 0.0,
         color,
         cells,
         cutoff: if let Some(cutoff) = &look.cutoff { cutoff.at_lanes(ids, life) } else { splat(simd, 0.0) },

@@ -17,7 +17,7 @@ pub struct Sprite {
     /// How each of its coordinates changes with the picture's.
     pub right: Vec2,
     pub down: Vec2,
-    /// Half the width and height.
+    /// Half the distances between its opposite edges.
     pub half: Vec2,
     /// Premultiplied.
     pub color: [f32; 4],
@@ -41,6 +41,8 @@ pub struct Wanted<S: Simd> {
     pub center: Vectors<S>,
     pub size: Vectors<S>,
     pub axis: Vectors<S>,
+    /// As in a pose. It is the same for all.
+    pub shear: f32,
     pub color: Colors<S>,
     pub cells: [usize; LANES],
     pub cutoff: Lanes<S>,
@@ -62,7 +64,7 @@ impl DrawList<'_> {
     /// Hands `sink` those of the sprites that touch the picture, as part of the next batch.
     #[inline(always)]
     pub(super) fn add_sprites<S: Simd>(
-        &self,
+        &mut self,
         wanted: &Wanted<S>,
         forms: &[Form],
         aliased: bool,
@@ -92,7 +94,15 @@ impl DrawList<'_> {
         let half = drawn * splat(simd, 0.5);
         let outer = half + Vectors::splat(simd, Vec2::splat(if is_glow { 0.0 } else { 0.5 }));
         let most = if is_glow { half.x.max(half.y) } else { splat(simd, f32::MAX) };
-        let extent = Vectors { x: slant.dot(outer).min(most), y: (slant.y * outer.x + slant.x * outer.y).min(most) };
+        let mut extent =
+            Vectors { x: slant.dot(outer).min(most), y: (slant.y * outer.x + slant.x * outer.y).min(most) };
+        // Shear leans its sides, and brings them closer together.
+        let (mut across, mut gap) = (axis, half);
+        if wanted.shear != 0.0 {
+            let (shear, widening) = (splat(simd, wanted.shear), (1.0 + wanted.shear * wanted.shear).sqrt());
+            extent = slant * (half.x + 0.5 * widening) + (axis * shear + axis.perp()).abs() * (half.y + 0.5);
+            (across, gap.x) = (axis - axis.perp() * shear, half.x * (1.0 / widening));
+        }
         let (low, high) = (center - extent, center + extent);
         let shows = high.x.simd_gt(0.0) & high.y.simd_gt(0.0) & low.x.simd_lt(self.size.x) & low.y.simd_lt(self.size.y);
         // Adding them up finds an overflow in any.
@@ -102,12 +112,12 @@ impl DrawList<'_> {
             (pixels_between(low.x, high.x, self.size.x), pixels_between(low.y, high.y, self.size.y));
 
         let (right_way, down_way) =
-            (axis * (1.0 / half.x.copysign(wanted.size.x)), axis.perp() * (1.0 / half.y.copysign(wanted.size.y)));
+            (across * (1.0 / half.x.copysign(wanted.size.x)), axis.perp() * (1.0 / half.y.copysign(wanted.size.y)));
         let form = lanewise!(simd, lane => f32::from_bits(cells[lane] as u32));
         // In the order of `Sprite`.
         let fields = [
             [center.x, center.y, right_way.x, right_way.y],
-            [down_way.x, down_way.y, half.x, half.y],
+            [down_way.x, down_way.y, gap.x, gap.y],
             color,
             [form, wanted.cutoff, (left | (top << 16)).bitcast(), (right | (bottom << 16)).bitcast()],
         ];
@@ -116,6 +126,7 @@ impl DrawList<'_> {
         let sprites = channelwise!(column => {
             rows_of(channelwise!(four => columns[four][column].bitcast::<Lanes<S>>())).map(SimdBase::to_array)
         });
+        self.has_sprites |= wanted.present & is_sound.to_bitmask() != 0;
         let shown = wanted.present & (shows & is_sound).to_bitmask();
         let (order, flip) = if wanted.is_reversed { (shown.reverse_bits(), LANES - 1) } else { (shown, 0) };
         for lane in set_bits(order).map(|place| (place ^ flip) % LANES) {

@@ -31,7 +31,12 @@ impl<'s> DrawList<'s> {
                 track.lay(span, trail.width.at(instance.id, 0.5) * magnification, &mut points, &mut spare);
                 spread_life(trail, &mut points);
                 measure(trail, instance, &points, magnification, seconds, &mut nodes);
-                self.add_strips(trail, &nodes);
+                self.has_copies = true;
+                if scene.pixel_art {
+                    self.add_pixel_strips(trail, &nodes)
+                } else {
+                    self.add_strips(trail, &nodes)
+                }
                 within_quads(self.ribs.len())?;
             }
 
@@ -48,7 +53,14 @@ impl<'s> DrawList<'s> {
                 tiled: trail.tile.is_some() || trail.scroll != 0.0,
             };
             let (forms, items) = (trail.skin.forms[..].into(), Items::Strips(first..self.strips.len(), ribbon));
-            self.batches.push(Batch { blend: layer.blend, grade, aliased: scene.pixel_art, forms, items });
+            self.batches.push(Batch {
+                blend: layer.blend,
+                grade,
+                aliased: scene.pixel_art,
+                sparse_levels: scene.has_large_textures,
+                forms,
+                items,
+            });
         }
         Ok(())
     }

@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use crate::Result;
-use crate::encode::{png_bytes, write_file};
+use crate::disk::write_file;
+use crate::encode::png_bytes;
 
 /// A picture in 8-bit sRGB with straight alpha.
 #[derive(Clone, Default, PartialEq, Eq)]
@@ -67,8 +68,11 @@ impl Frame {
         self.row(y)[x as usize]
     }
 
-    /// The frame as a PNG file.
+    /// The frame as a PNG file. A PNG cannot be empty, so an empty frame gives one transparent pixel.
     pub fn to_png(&self) -> Vec<u8> {
+        if self.pixels.is_empty() {
+            return Self::filled([1, 1], [0; 4]).to_png();
+        }
         png_bytes(self, png::Compression::Fast)
     }
 
@@ -87,6 +91,11 @@ impl Frame {
 
     pub(crate) fn crop(&self, rect: Rect) -> Self {
         Self { width: rect.width, height: rect.height, pixels: self.rows_in(rect).collect::<Vec<_>>().concat() }
+    }
+
+    pub(crate) fn fill(&mut self, rect: Rect, color: [u8; 4]) {
+        let rows = self.pixels.chunks_mut(self.width as usize).skip(rect.y as usize).take(rect.height as usize);
+        rows.for_each(|row| row[rect.x as usize..][..rect.width as usize].fill(color));
     }
 
     pub(crate) fn paste(&mut self, other: &Self, [x, y]: [u32; 2]) {

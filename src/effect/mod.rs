@@ -1,13 +1,15 @@
 //! A loaded preset: the library's front door, and what runs the stages in order.
 
+mod blank;
 mod clip;
 mod frame;
 mod options;
 mod origin;
+mod scout;
 pub(crate) mod timing;
 
 use std::ops::{ControlFlow, Range};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -20,8 +22,8 @@ pub use origin::{has_preset_extension, is_preset};
 use crate::error::within_limit;
 use crate::preset::Preset;
 use crate::preset::files::Input;
-use crate::scene::Scene;
-use crate::{Result, limits};
+use crate::scene::{self, Scene};
+use crate::{Diagnostics, Guard, Result, limits};
 use origin::Origin;
 use timing::Timing;
 
@@ -44,8 +46,14 @@ pub struct Effect {
     origin: Origin,
     options: Options,
     inputs: Vec<Input>,
+    pub(crate) guard: Guard,
+    warnings: Diagnostics,
     watcher: Option<Arc<Watcher>>,
     peak_particles: AtomicU64,
+}
+
+fn guarding(inputs: &[Input], guard: &Guard) -> Guard {
+    guard.protecting_as(inputs.iter().map(|input| &input.path), "it is one of the preset's own inputs")
 }
 
 impl Effect {
@@ -65,15 +73,24 @@ impl Effect {
         Self::new(Origin::Text { name: "preset", text: text.into() }, options)
     }
 
+    /// The files that [`Self::load`] would read, for a [`Guard`]. It is quick, and goes on past mistakes.
+    pub fn named_files(preset: impl AsRef<Path>, options: &Options) -> Vec<PathBuf> {
+        let named = Origin::named(preset.as_ref()).and_then(|origin| origin.named_files(options));
+        named.unwrap_or_else(|_| vec![preset.as_ref().into()])
+    }
+
     fn new(origin: Origin, options: &Options) -> Result<Self> {
         let (mut document, source) = origin.open(options)?;
         let preset = Preset::read(&mut document, source, &options.assignments())?;
-        let scene = Scene::resolve(preset, &mut document, options.scale.unwrap_or(1.0))?;
+        let scene = Scene::resolve(&preset, &mut document, options.scale.unwrap_or(1.0))?;
+        let warnings = if origin.is_imported() { Vec::new() } else { scene::idle_keys(&preset, &scene) };
         Ok(Self {
+            warnings: document.warnings(warnings),
             timing: Timing::new(&scene, options)?,
             scene,
             origin,
             options: options.clone(),
+            guard: guarding(&document.files.inputs, &Guard::default()),
             inputs: document.files.inputs,
             watcher: None,
             peak_particles: AtomicU64::new(0),
@@ -83,7 +100,14 @@ impl Effect {
     /// The same effect at `factor` times its present scale.
     pub(crate) fn rescaled(&self, factor: f64) -> Result<Self> {
         let options = Options { scale: Some(self.options.scale.unwrap_or(1.0) * factor), ..self.options.clone() };
-        Ok(Self { watcher: self.watcher.clone(), ..Self::new(self.origin.clone(), &options)? })
+        let mut rescaled = Self { watcher: self.watcher.clone(), ..Self::new(self.origin.clone(), &options)? };
+        self.scene.layers.iter().filter(|layer| layer.is_hidden).for_each(|layer| rescaled.hide_layer(layer.place));
+        Ok(rescaled)
+    }
+
+    /// Makes saving the effect, or updating its golden, spare what `guard` protects as well as its own inputs.
+    pub fn set_guard(&mut self, guard: &Guard) {
+        self.guard = guarding(&self.inputs, guard);
     }
 
     /// Whether only a range of its frames is wanted.
@@ -126,6 +150,11 @@ impl Effect {
     /// The files that the effect was made from.
     pub fn inputs(&self) -> &[Input] {
         &self.inputs
+    }
+
+    /// The keys of the preset that can have no effect.
+    pub fn warnings(&self) -> &Diagnostics {
+        &self.warnings
     }
 
     /// The most particles alive in any frame rendered so far.

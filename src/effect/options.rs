@@ -1,7 +1,9 @@
 //! What a caller can change about a preset without editing it.
 
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+
+use crate::preset::files::Files;
 
 /// Changes to a preset as it is loaded. Set those you need, and fill in the rest with `..Default::default()`.
 #[derive(Clone, Debug, Default)]
@@ -37,6 +39,11 @@ pub struct Options {
 }
 
 impl Options {
+    /// Whether a preset in `folder` may read `path`, once its links are resolved.
+    pub fn allows(&self, folder: &Path, path: &Path) -> bool {
+        Files::new(Some(folder), &self.roots).allows(path)
+    }
+
     /// The command-line arguments that mean the same.
     pub fn to_arguments(&self) -> Vec<String> {
         let single = [

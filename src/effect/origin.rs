@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::Options;
+use crate::disk::read_bounded;
 use crate::import::{self, Kind, Translation};
 use crate::preset::files::{self, Files};
-use crate::preset::{Document, Source, TOP_LEVEL_KEYS, gallery};
+use crate::preset::{self, Document, Source, gallery};
 use crate::{BuiltInPreset, Error, Result, limits};
 
 #[derive(Clone)]
@@ -43,6 +44,29 @@ impl Origin {
         images.into_iter().for_each(|(name, bytes)| files.embed(name, bytes.into()));
         Ok((Document::new(files), Source::translated(path, &toml)))
     }
+
+    pub fn is_imported(&self) -> bool {
+        matches!(self, Self::File(path) if Kind::of(path).is_some())
+    }
+
+    /// Every file that it names, even if it has mistakes. No texture of a preset is decoded for this.
+    pub fn named_files(&self, options: &Options) -> Result<Vec<PathBuf>> {
+        let imported = if let Self::File(path) = self { Kind::of(path).map(|kind| (kind, path)) } else { None };
+        let (files, mut named) = match imported {
+            Some((kind, path)) => {
+                let (mut files, bytes) = Files::open(path, &options.roots)?;
+                import::read_inputs(kind, path, &bytes, &mut files, &options.import);
+                (files, options.import.textures.clone())
+            }
+            None => {
+                let (mut document, source) = self.open(options)?;
+                let named = document.named_files(source, &options.assignments());
+                (document.files, named)
+            }
+        };
+        named.extend(files.inputs.into_iter().map(|input| input.path));
+        Ok(named)
+    }
 }
 
 /// Whether a file's name ends as that of a preset or of another engine's particle file does.
@@ -52,14 +76,16 @@ pub fn has_preset_extension(path: &Path) -> bool {
 
 /// Whether a file that was found in a folder is meant as a preset or a particle file.
 ///
-/// TOML with none of a preset's top-level keys, such as `Cargo.toml`, is not. TOML that cannot be read counts as
-/// one, so that loading it reports why.
+/// TOML with none of a preset's top-level keys, such as `Cargo.toml`, is not. TOML that is empty, cannot be read, or
+/// has one of those keys misspelt counts as one, so that loading it reports why.
 pub fn is_preset(path: &Path) -> bool {
-    let is_other_toml = |bytes: Vec<u8>| {
-        toml::de::DeTable::parse(&files::decode(&bytes))
-            .is_ok_and(|table| TOP_LEVEL_KEYS.iter().all(|key| !table.get_ref().contains_key(*key)))
+    // Projects keep these empty, to ask for a tool's defaults.
+    const SETTINGS: [&str; 5] = ["rustfmt.toml", "clippy.toml", "ruff.toml", "taplo.toml", "pyproject.toml"];
+    let is_other_toml = |bytes: Vec<u8>| match preset::resembles_preset(&files::decode(&bytes)) {
+        Some(resembles) => !resembles,
+        None => SETTINGS.iter().any(|name| path.ends_with(name)),
     };
-    let read = || files::read_bounded(path, limits::TEXT_BYTES);
+    let read = || read_bounded(path, limits::TEXT_BYTES);
     match Kind::of(path) {
         Some(kind) => read().map_or(kind == Kind::Pex, |bytes| kind.claims(&bytes)),
         None => has_preset_extension(path) && !read().is_ok_and(is_other_toml),

@@ -47,9 +47,9 @@ impl Timing {
         Self { fps: period.map_or(fps, |period| f64::from(frames_per_lap) / period.seconds()), frames, lap }
     }
 
-    /// The same stretch of time at no more than `fps`.
+    /// The same stretch of time at no more than `fps`. A single frame has no rate, and stays.
     pub fn at_most(&self, fps: f64) -> Self {
-        if self.fps <= fps + 1e-6 {
+        if self.fps <= fps + 1e-6 || self.count() == 1 {
             return self.clone();
         }
         let period = self.lap.map(|lap| lap.period);

@@ -5,9 +5,9 @@ use std::io::{self, Write};
 use png::Compression;
 use png::chunk::{self, ChunkType};
 
-use super::encode_changes;
-use super::staging::Output;
 use super::still::{encode, encoder};
+use super::{FASTEST_LOSSLESS, encode_changes};
+use crate::disk::Output;
 use crate::effect::Clip;
 use crate::effect::timing::delay;
 use crate::{Error, Frame, Result};
@@ -23,8 +23,9 @@ fn image_data(png: &[u8]) -> Vec<u8> {
     data
 }
 
-/// Each frame is compressed as a PNG of its own, so that all cores can take part.
-pub fn write(clip: &Clip, output: &mut Output<impl Write + Send>) -> Result<()> {
+/// Each frame is compressed as a PNG of its own, so that all cores can take part. Returns notes.
+pub fn write(clip: &Clip, output: &mut Output<impl Write + Send>) -> Result<Vec<String>> {
+    let (seconds, (clip, slowed)) = (clip.timing.seconds(), &clip.for_browsers(FASTEST_LOSSLESS, "an APNG"));
     let (count, opaque, name) = (clip.timing.count(), clip.is_opaque(), &output.name);
     let failed = |cause| match cause {
         png::EncodingError::IoError(cause) => Error::write(name, cause),
@@ -34,16 +35,16 @@ pub fn write(clip: &Clip, output: &mut Output<impl Write + Send>) -> Result<()> 
     let mut put = |kind: ChunkType, parts: &[&[u8]]| writer.write_chunk(kind, &parts.concat()).map_err(failed);
     put(chunk::acTL, &[&count.to_be_bytes(), &0u32.to_be_bytes()])?;
 
-    // A delay is a fraction of two 16-bit numbers. This unit makes it exact for any whole frame rate.
-    let units_a_second = clip.timing.fps.round().max(1.0) * 60.0;
+    // Browsers cut a delay to whole milliseconds. It is a fraction of 16-bit numbers, so over a minute needs less.
+    let units_a_second = if clip.timing.fps * 60.0 < 1.0 { 100.0 } else { 1000.0 };
     let compress = |frame: &Frame, rect| (rect, image_data(&encode(frame, rect, opaque, Compression::Fast)));
     encode_changes(clip, compress, |index, (rect, data)| {
         let place = [(2 * index).saturating_sub(1), rect.width, rect.height, rect.x, rect.y].map(u32::to_be_bytes);
-        let delay = [delay(index, count, clip.timing.seconds() * units_a_second) as u16, units_a_second as u16]
-            .map(u16::to_be_bytes);
+        let delay = [delay(index, count, seconds * units_a_second) as u16, units_a_second as u16].map(u16::to_be_bytes);
         // The two zeros say that the frame stays, and that it replaces what is beneath it.
         put(chunk::fcTL, &[place.as_flattened(), delay.as_flattened(), &[0, 0]])?;
         if index == 0 { put(chunk::IDAT, &[&data]) } else { put(chunk::fdAT, &[&(2 * index).to_be_bytes(), &data]) }
     })?;
-    writer.finish().map_err(failed)
+    writer.finish().map_err(failed)?;
+    Ok(slowed.iter().cloned().collect())
 }

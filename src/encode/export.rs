@@ -77,6 +77,9 @@ pub struct Export {
     /// Shrink the canvas to what the animation touches
     #[cfg_attr(feature = "cli", arg(long))]
     pub crop: bool,
+    /// Take a `%d` in the file's name as it is, and not as the place of a frame's number
+    #[cfg_attr(feature = "cli", arg(skip))]
+    pub literal_name: bool,
     /// How a sprite sheet is laid out
     #[cfg_attr(feature = "cli", command(flatten))]
     pub sheet: SheetLayout,

@@ -6,8 +6,8 @@ use std::process::{Command, Stdio};
 
 use rayon::prelude::*;
 
-use super::staging::Output;
 use super::{Export, Format, over};
+use crate::disk::Output;
 use crate::effect::Clip;
 use crate::{Error, Result};
 
@@ -39,11 +39,11 @@ pub fn write(clip: &Clip, format: Format, export: &Export, draft: &Path, target:
         })
     });
     let status = ffmpeg.wait().map_err(failed)?;
-    if matches!(fed, Ok(()) | Err(Error::Write { .. })) && !status.success() {
-        return Err(failed(io::Error::other(format!(
-            "ffmpeg failed ({status}): {}",
-            String::from_utf8_lossy(&complaints).trim()
-        ))));
+    // ffmpeg 5 exits with 0 when the disk is full, and only logs it.
+    let complaints = String::from_utf8_lossy(&complaints);
+    let has_failed = !status.success() || complaints.contains("[error]") || complaints.contains("[fatal]");
+    if matches!(fed, Ok(()) | Err(Error::Write { .. })) && has_failed {
+        return Err(failed(io::Error::other(format!("ffmpeg failed ({status}): {}", complaints.trim()))));
     }
     let [width, height] = clip.size();
     let is_padded = format == Format::Mp4 && (width % 2 == 1 || height % 2 == 1);
@@ -58,7 +58,9 @@ pub fn write(clip: &Clip, format: Format, export: &Export, draft: &Path, target:
 
 fn command(clip: &Clip, format: Format, quality: u8, draft: &Path) -> Command {
     let ([width, height], loss) = (clip.size(), 100 - u32::from(quality));
-    let convert = "scale=out_color_matrix=bt709:flags=accurate_rnd+full_chroma_int";
+    // Newer ffmpegs take the colour tags from the frames, and older ones from the options.
+    let convert = "scale=out_color_matrix=bt709:flags=accurate_rnd+full_chroma_int,\
+               setparams=colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1";
     let codec = if format == Format::Mp4 {
         let (right, bottom) = (width % 2, height % 2);
         let even = format!(
@@ -77,7 +79,8 @@ fn command(clip: &Clip, format: Format, quality: u8, draft: &Path) -> Command {
             16 + loss * 4 / 10
         )
     };
-    let input = format!("-v error -y -f rawvideo -pix_fmt rgba -s {width}x{height} -r {} -i pipe:0", clip.timing.fps);
+    let input =
+        format!("-v level+error -y -f rawvideo -pix_fmt rgba -s {width}x{height} -r {} -i pipe:0", clip.timing.fps);
     let tags = "-colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1";
     let mut command = Command::new("ffmpeg");
     command.args([&input, tags, &codec].iter().flat_map(|words| words.split(' '))).arg(draft);

@@ -4,9 +4,9 @@ use std::io::{Seek, SeekFrom, Write};
 
 use image_webp::{ColorType, WebPEncoder};
 
-use super::encode_changes;
-use super::staging::Output;
 use super::still::channels;
+use super::{FASTEST_LOSSLESS, encode_changes};
+use crate::disk::Output;
 use crate::effect::timing::delay;
 use crate::effect::{Clip, Rect};
 use crate::error::within_limit;
@@ -29,7 +29,9 @@ fn chunk(name: &[u8; 4], parts: &[&[u8]]) -> Vec<u8> {
     [&[name, &(length as u32).to_le_bytes()[..]], parts].concat().concat()
 }
 
-pub fn write(clip: &Clip, output: &mut Output<impl Write + Seek + Send>) -> Result<()> {
+/// Returns notes.
+pub fn write(clip: &Clip, output: &mut Output<impl Write + Seek + Send>) -> Result<Vec<String>> {
+    let (seconds, (clip, slowed)) = (clip.timing.seconds(), &clip.for_browsers(FASTEST_LOSSLESS, "a WebP"));
     let ([width, height], count, opaque) = (clip.size(), clip.timing.count(), clip.is_opaque());
     within_limit(width.max(height).into(), LONGEST_SIDE, || "the side of a WebP image".into())?;
     let flags = if opaque { HAS_ANIMATION } else { HAS_ANIMATION | HAS_ALPHA };
@@ -48,7 +50,7 @@ pub fn write(clip: &Clip, output: &mut Output<impl Write + Seek + Send>) -> Resu
         (rect, still)
     };
     encode_changes(clip, compress, |index, (rect, still)| {
-        let milliseconds = delay(index, count, clip.timing.seconds() * 1000.0);
+        let milliseconds = delay(index, count, seconds * 1000.0);
         let place = three_bytes(&[rect.x / 2, rect.y / 2, rect.width - 1, rect.height - 1, milliseconds]);
         output.put(&chunk(b"ANMF", &[&place, &[REPLACES_WHAT_IS_BENEATH], &still[FILE_HEADER..]]))
     })?;
@@ -57,5 +59,6 @@ pub fn write(clip: &Clip, output: &mut Output<impl Write + Seek + Send>) -> Resu
     within_limit(length, u32::MAX.into(), || "the bytes in a WebP file".into())?;
     output.with(|file| file.seek(SeekFrom::Start(4)))?;
     output.put(&(length as u32).to_le_bytes())?;
-    output.with(Write::flush)
+    output.with(Write::flush)?;
+    Ok(slowed.iter().cloned().collect())
 }

@@ -1,6 +1,7 @@
 //! Whether two runs of frames are alike, and if not, how.
 
 use crate::Frame;
+use crate::effect::Rect;
 
 /// A mismatch keeps the pictures of at most this many frames.
 const MOST_PAIRS: usize = 12;
@@ -50,23 +51,48 @@ pub struct Pair {
     pub expected: Option<Frame>,
     /// Absent if there are fewer frames than expected.
     pub actual: Option<Frame>,
+    /// In place of `expected`: its mean colour in each region of a coarse grid. Both it and `actual` are then as a
+    /// sheet has them.
+    pub sketch: Option<Frame>,
+    /// The regions of the sketch in which any pixel differs.
+    changed: Vec<Rect>,
 }
 
 fn levels_apart(a: &[u8; 4], b: &[u8; 4]) -> u8 {
     (0..4).map(|c| a[c].abs_diff(b[c])).fold(0, u8::max)
 }
 
+fn dimmed(pixel: &[u8; 4]) -> [u8; 4] {
+    let sum: u32 = pixel[..3].iter().map(|&channel| u32::from(channel)).sum();
+    let grey = (sum * u32::from(pixel[3]) / (255 * 10)) as u8;
+    [grey, grey, grey, 255]
+}
+
 impl Pair {
-    /// The expected frame in dim grey, with the pixels that differ from yellow, for slightly, to red.
+    pub(super) fn new(number: u32, expected: Option<&Frame>, actual: Option<&Frame>) -> Self {
+        Self { number, expected: expected.cloned(), actual: actual.cloned(), sketch: None, changed: Vec::new() }
+    }
+
+    pub(super) fn sketched(number: u32, sketch: Frame, actual: Frame, changed: Vec<Rect>) -> Self {
+        Self { number, expected: None, actual: Some(actual), sketch: Some(sketch), changed }
+    }
+
+    /// The expected frame in dim grey, with the pixels that differ from yellow, for slightly, to red. With only a
+    /// sketch, it is the actual frame, and the regions that differ are red.
     pub fn difference(&self) -> Option<Frame> {
-        let (expected, actual) =
-            self.expected.as_ref().zip(self.actual.as_ref()).filter(|(a, b)| a.size() == b.size())?;
-        let mark = |(old, new): (&[u8; 4], &[u8; 4])| match levels_apart(old, new) {
-            0 => {
-                let grey = (old[..3].iter().map(|&channel| u32::from(channel)).sum::<u32>() * u32::from(old[3])
-                    / (255 * 10)) as u8;
-                [grey, grey, grey, 255]
+        let actual = self.actual.as_ref()?;
+        if self.sketch.is_some() {
+            let mut marked = Frame { pixels: actual.pixels.iter().map(dimmed).collect(), ..*actual };
+            for &region in &self.changed {
+                let mut part = marked.crop(region);
+                part.pixels.iter_mut().for_each(|[r, g, ..]| (*r, *g) = (*r + 170, *g + *g / 2));
+                marked.paste(&part, [region.x, region.y]);
             }
+            return Some(marked);
+        }
+        let expected = self.expected.as_ref().filter(|expected| expected.size() == actual.size())?;
+        let mark = |(old, new): (&[u8; 4], &[u8; 4])| match levels_apart(old, new) {
+            0 => dimmed(old),
             levels => [255, 230u8.saturating_sub(levels.saturating_mul(6)), 40, 255],
         };
         Some(Frame { pixels: expected.pixels.iter().zip(&actual.pixels).map(mark).collect(), ..*expected })
@@ -98,33 +124,29 @@ impl Tally {
         self.frames += 1;
     }
 
-    /// Without the `expected` pixels, all that is known is that they are not the same.
-    pub fn compare(&mut self, number: u32, expected: Option<&Frame>, actual: &Frame) {
-        self.frames += 1;
-        let how = match expected {
-            None if self.tolerance == Tolerance::default() => String::new(),
-            None => ", whose pixels a tolerance needs and the golden lacks; `--update --all-frames` stores them".into(),
-            Some(expected) => {
-                let apart = expected.pixels.iter().zip(&actual.pixels).map(|(old, new)| levels_apart(old, new));
-                let (count, most) = apart.fold((0u64, 0), |(count, most), levels| {
-                    (count + u64::from(levels > self.tolerance.levels), most.max(levels))
-                });
-                if count as f64 <= self.tolerance.share * actual.pixels.len() as f64 {
-                    return;
-                }
-                format!(", in {count} of {} pixels and by up to {most} levels", actual.pixels.len())
-            }
-        };
-        if expected.is_some() || self.first.is_none() {
-            self.show(number, expected, Some(actual));
-        }
-        self.failures += 1;
+    /// How far `actual` strays from `expected`, if that is beyond the tolerance.
+    pub fn excess(&self, expected: &Frame, actual: &Frame) -> Option<String> {
+        let apart = expected.pixels.iter().zip(&actual.pixels).map(|(old, new)| levels_apart(old, new));
+        let (count, most) = apart.fold((0u64, 0), |(count, most), levels| {
+            (count + u64::from(levels > self.tolerance.levels), most.max(levels))
+        });
+        (count as f64 > self.tolerance.share * actual.pixels.len() as f64)
+            .then(|| format!(", in {count} of {} pixels and by up to {most} levels", actual.pixels.len()))
+    }
+
+    pub fn has_failed(&self) -> bool {
+        self.first.is_some()
+    }
+
+    /// `how` continues "frame 4 differs".
+    pub fn fail(&mut self, number: u32, how: String) {
+        (self.frames, self.failures) = (self.frames + 1, self.failures + 1);
         self.first.get_or_insert((number, how));
     }
 
-    pub fn show(&mut self, number: u32, expected: Option<&Frame>, actual: Option<&Frame>) {
+    pub fn show(&mut self, pair: impl FnOnce() -> Pair) {
         if self.pairs.len() < MOST_PAIRS {
-            self.pairs.push(Pair { number, expected: expected.cloned(), actual: actual.cloned() });
+            self.pairs.push(pair());
         }
     }
 

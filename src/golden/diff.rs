@@ -1,22 +1,17 @@
 //! Comparing image files from anywhere.
 
-use std::io::{self, Cursor};
+use std::io;
 use std::path::{Path, PathBuf};
 
-use image::codecs::gif::GifDecoder;
-use image::codecs::png::PngDecoder;
-use image::codecs::webp::WebPDecoder;
-use image::{AnimationDecoder, ImageDecoder, ImageFormat, ImageResult, Limits};
-
 use super::compare::Tally;
-use super::{Mismatch, Tolerance, normalized, read_image_file};
-use crate::{Error, Frame, Result};
+use super::{Mismatch, Pair, Tolerance, normalized, read_image_file};
+use crate::{Error, Frame, Result, decode, limits};
 
 type Frames = Box<dyn Iterator<Item = Result<Frame>>>;
 
 /// Compares two images or animations frame by frame, and returns how they differ, if they do.
 ///
-/// Each is a PNG, APNG, GIF, WebP, JPEG or TIFF file, or a folder whose PNG files are its frames. How long each
+/// Each is an image file of a kind that textures may be, or a folder whose PNG files are its frames. How long each
 /// frame shows is not compared.
 pub fn diff(expected: impl AsRef<Path>, actual: impl AsRef<Path>, tolerance: Tolerance) -> Result<Option<Mismatch>> {
     let (mut expected, mut actual) = (frames(expected.as_ref())?, frames(actual.as_ref())?);
@@ -26,7 +21,13 @@ pub fn diff(expected: impl AsRef<Path>, actual: impl AsRef<Path>, tolerance: Tol
         fault = match (&old, &new) {
             (None, None) => break,
             (Some(old), Some(new)) if old.size() == new.size() => {
-                tally.compare(number, Some(old), new);
+                match tally.excess(old, new) {
+                    Some(how) => {
+                        tally.fail(number, how);
+                        tally.show(|| Pair::new(number, Some(old), Some(new)));
+                    }
+                    None => tally.pass(),
+                }
                 continue;
             }
             (Some(old), Some(new)) => {
@@ -39,7 +40,7 @@ pub fn diff(expected: impl AsRef<Path>, actual: impl AsRef<Path>, tolerance: Tol
                 Some(format!("there are {} frames and {}", total(&old, expected), total(&new, actual)))
             }
         };
-        tally.show(number, old.as_ref(), new.as_ref());
+        tally.show(|| Pair::new(number, old.as_ref(), new.as_ref()));
         break;
     }
     Ok(tally.verdict(fault))
@@ -54,8 +55,8 @@ fn frames(path: &Path) -> Result<Frames> {
     }
     let name = path.to_owned();
     let failed = move |cause| Error::read(&name, io::Error::other(cause));
-    let images = decode(read_image_file(path)?).map_err(&failed)?;
-    Ok(Box::new(images.map(move |image| image.map(|image| normalized(image.into_buffer())).map_err(&failed))))
+    let images = decode::open(read_image_file(path)?.into(), limits::CANVAS_SIDE).map_err(&failed)?.frames;
+    Ok(Box::new(images.map(move |frame| frame.map(|(image, _)| normalized(image)).map_err(&failed))))
 }
 
 /// The PNG files in `folder`, with `9.png` before `10.png`.
@@ -64,24 +65,4 @@ fn numbered_files(folder: &Path) -> io::Result<Vec<PathBuf>> {
     files.retain(|file| file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png")));
     files.sort_by_key(|file| (file.as_os_str().len(), file.clone()));
     if files.is_empty() { Err(io::Error::other("it holds no PNG files")) } else { Ok(files) }
-}
-
-fn decode(bytes: Vec<u8>) -> ImageResult<image::Frames<'static>> {
-    fn bounded<D: ImageDecoder>(mut decoder: D) -> ImageResult<D> {
-        Limits::default().reserve(decoder.total_bytes())?;
-        decoder.set_limits(Limits::default()).map(|()| decoder)
-    }
-    match image::guess_format(&bytes)? {
-        ImageFormat::Gif => Ok(bounded(GifDecoder::new(Cursor::new(bytes))?)?.into_frames()),
-        ImageFormat::Png if PngDecoder::new(Cursor::new(&bytes))?.is_apng()? => {
-            Ok(bounded(PngDecoder::new(Cursor::new(bytes))?)?.apng()?.into_frames())
-        }
-        ImageFormat::WebP if WebPDecoder::new(Cursor::new(&bytes))?.has_animation() => {
-            Ok(bounded(WebPDecoder::new(Cursor::new(bytes))?)?.into_frames())
-        }
-        _ => {
-            let still = image::Frame::new(image::load_from_memory(&bytes)?.into_rgba8());
-            Ok(image::Frames::new(Box::new(std::iter::once(Ok(still)))))
-        }
-    }
 }

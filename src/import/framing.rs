@@ -52,7 +52,7 @@ pub fn frame(mut layers: Vec<Layer>, images: &[(String, Vec<u8>)], path: &Path) 
     images.iter().for_each(|(name, bytes)| files.embed(name.clone(), bytes[..].into()));
     let mut document = Document::new(files);
     let preset = Preset::read(&mut document, Source::translated(path, &text(&canvas, &layers, Vec2::ZERO)), &[])?;
-    let [low, high] = extent(&Scene::resolve(preset, &mut document, 1.0)?)?;
+    let [low, high] = extent(&Scene::resolve(&preset, &mut document, 1.0)?)?;
 
     let wanted = ((high - low) * 1.1).max(Vec2::splat((high - low).max_element() * 0.4)).max(Vec2::splat(1e-3));
     let scale = match wanted.max_element() {

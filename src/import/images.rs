@@ -10,8 +10,7 @@ use serde_json::{Value, json};
 
 use super::Outcome;
 use crate::preset::files::Files;
-use crate::scene::decode_image;
-use crate::{Frame, limits};
+use crate::{Frame, decode, limits};
 
 const ADVICE: &str = "give one with `--texture FILE`";
 
@@ -69,7 +68,7 @@ impl<'a> Images<'a> {
     }
 
     pub fn decode(&mut self, bytes: &[u8], what: &str) -> Outcome<RgbaImage> {
-        let image = decode_image(bytes).map_err(|cause| format!("{what} is corrupt ({cause}); {ADVICE}"))?;
+        let image = decode::still(bytes).map_err(|cause| format!("{what} is corrupt ({cause}); {ADVICE}"))?;
         self.reserve(image.width(), image.height()).map(|()| image)
     }
 

@@ -61,6 +61,15 @@ impl Kind {
         }
     }
 
+    fn layers(self, bytes: &[u8], images: &mut Images, options: &ImportOptions) -> Outcome<Vec<Layer>> {
+        match self {
+            Self::Pex => pex::read(&files::decode(bytes), options.y_axis)?.layers(images),
+            Self::Plist => plist::read(bytes, options.y_axis)?.layers(images),
+            Self::Gdx => gdx::layers(&files::decode(bytes), images),
+            Self::Pixi => pixi::layers(&files::decode(bytes), images),
+        }
+    }
+
     /// Whether a file looks meant as one of this kind. It may still be broken.
     pub fn claims(self, bytes: &[u8]) -> bool {
         let (text, raw) = (files::decode(bytes), String::from_utf8_lossy(bytes));
@@ -79,6 +88,12 @@ pub struct Translation {
     pub images: Vec<(String, Vec<u8>)>,
 }
 
+/// Reads what a translation would read, as far as it would get, so that `files` lists it.
+pub fn read_inputs(kind: Kind, path: &Path, bytes: &[u8], files: &mut Files, options: &ImportOptions) {
+    let mut images = Images::new(files, path.parent().unwrap_or(Path::new("")), "", &options.textures);
+    let _ = kind.layers(bytes, &mut images, options);
+}
+
 /// The images are named after `stem`.
 pub fn translate(
     kind: Kind,
@@ -89,13 +104,8 @@ pub fn translate(
     options: &ImportOptions,
 ) -> Result<Translation> {
     let mut images = Images::new(files, path.parent().unwrap_or(Path::new("")), stem, &options.textures);
-    let layers = match kind {
-        Kind::Pex => pex::read(&files::decode(bytes), options.y_axis).and_then(|emitter| emitter.layers(&mut images)),
-        Kind::Plist => plist::read(bytes, options.y_axis).and_then(|emitter| emitter.layers(&mut images)),
-        Kind::Gdx => gdx::layers(&files::decode(bytes), &mut images),
-        Kind::Pixi => pixi::layers(&files::decode(bytes), &mut images),
-    };
-    let layers = layers.map_err(|cause| Error::Import { path: path.into(), cause })?;
+    let layers =
+        kind.layers(bytes, &mut images, options).map_err(|cause| Error::Import { path: path.into(), cause })?;
     let images = images.into_files();
     framing::frame(layers, &images, path).map(|toml| Translation { toml, images })
 }

@@ -1,7 +1,9 @@
 //! Arithmetic that gives the same bits on every platform. Every stage may use it.
 
+mod distance;
 mod dither;
 mod ease;
+mod hairline;
 mod keys;
 mod pose;
 mod ramp;
@@ -11,8 +13,10 @@ pub mod simd;
 mod time;
 pub mod vectors;
 
+pub use distance::distances;
 pub use dither::bayer;
 pub use ease::Ease;
+pub use hairline::{HAIRLINE_WIDTH, hairline};
 pub use keys::{Key, Keys, Mix};
 pub use pose::Pose;
 pub use ramp::{Ramp, Stretch};

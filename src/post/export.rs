@@ -3,8 +3,35 @@
 use fearless_simd::i32x16;
 use fearless_simd::prelude::*;
 
+use glam::Vec2;
+
 use crate::math::simd::{Colors, LANES, Lanes, channelwise, rows_of, saturate, splat};
-use crate::raster::Band;
+use crate::math::vectors::Vectors;
+use crate::raster::{Background, Band, SQUARE};
+
+/// How a finished picture becomes bytes.
+#[derive(Clone, Copy)]
+pub struct Conversion<'a> {
+    pub alpha: Alpha,
+    /// What goes beneath it. Black needs none, since dropping the alpha does the same.
+    pub backdrop: Option<Background<'a>>,
+}
+
+impl Conversion<'_> {
+    pub fn premultiplied(self) -> Self {
+        Self { alpha: Alpha::Premultiplied, ..self }
+    }
+
+    /// For the pixels with these `centres`. Each lane holds the four bytes of one.
+    #[inline(always)]
+    pub fn apply<S: Simd>(&self, mut colors: Colors<S>, centres: Vectors<S>) -> Lanes<S> {
+        if let Some(backdrop) = &self.backdrop {
+            let (beneath, uncovered) = (backdrop.at(centres), 1.0 - colors[3]);
+            colors = channelwise!(c => saturate(colors[c] + beneath[c] * uncovered));
+        }
+        self.alpha.export(colors)
+    }
+}
 
 /// How a frame's bytes hold alpha.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -24,7 +51,7 @@ pub fn solidity<S: Simd>([r, g, b, a]: Colors<S>) -> Lanes<S> {
 impl Alpha {
     /// Each lane holds the four bytes of a pixel.
     #[inline(always)]
-    pub fn export<S: Simd>(self, colors: Colors<S>) -> Lanes<S> {
+    fn export<S: Simd>(self, colors: Colors<S>) -> Lanes<S> {
         let simd = colors[0].simd;
         let colors = match self {
             Self::Opaque => [colors[0], colors[1], colors[2], splat(simd, 1.0)],
@@ -40,7 +67,7 @@ impl Alpha {
     }
 }
 
-/// Writes what [`Alpha::export`] made to the start of `pixels`, as far as they go.
+/// Writes what [`Conversion::apply`] made to the start of `pixels`, as far as they go.
 #[inline(always)]
 pub fn store<S: Simd>(exported: Lanes<S>, pixels: &mut [[u8; 4]]) {
     let bytes: [[u8; 4]; LANES] = bytemuck::cast(exported.bitcast::<i32x16<S>>().to_array().map(i32::to_le));
@@ -59,17 +86,26 @@ fn store_part(bytes: [[u8; 4]; LANES], pixels: &mut [[u8; 4]]) {
 /// Rows of a finished frame, for a picture that needs no post step.
 pub struct ByteBand<'a> {
     pub pixels: &'a mut [[u8; 4]],
+    /// Of the picture. A row holds that many pixels for each conversion.
     pub width: usize,
-    pub alpha: Alpha,
+    pub top: usize,
+    pub conversions: &'a [Conversion<'a>],
 }
 
 impl Band for ByteBand<'_> {
     #[inline(always)]
     fn put<S: Simd>(&mut self, x: usize, y: usize, blocks: [Colors<S>; 4]) {
-        for (below, row) in rows_of(channelwise!(block => self.alpha.export(blocks[block]))).into_iter().enumerate() {
-            let start = (y + below) * self.width;
-            if let Some(pixels) = self.pixels.get_mut(start + x..start + self.width) {
-                store(row, pixels);
+        let simd = blocks[0][0].simd;
+        for (view, conversion) in self.conversions.iter().enumerate() {
+            let bytes = channelwise!(block => {
+                let corner = Vec2::new((x + 4 * block) as f32, (self.top + y) as f32) + 0.5;
+                conversion.apply(blocks[block], SQUARE.load(simd) + Vectors::splat(simd, corner))
+            });
+            for (below, row) in rows_of(bytes).into_iter().enumerate() {
+                let start = ((y + below) * self.conversions.len() + view) * self.width;
+                if let Some(pixels) = self.pixels.get_mut(start + x..start + self.width) {
+                    store(row, pixels);
+                }
             }
         }
     }

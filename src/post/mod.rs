@@ -9,11 +9,12 @@ mod pyramid;
 use fearless_simd::prelude::*;
 use rayon::prelude::*;
 
-pub use export::{Alpha, ByteBand};
+pub use export::{Alpha, ByteBand, Conversion};
 pub use planes::{Planes, Spares};
 
 use crate::math::Time;
-use crate::math::simd::{Colors, LANES, channelwise, saturate, vectorized};
+use crate::math::simd::{Colors, LANES, channelwise, lanewise, saturate, splat, vectorized};
+use crate::math::vectors::Vectors;
 use crate::preset::PostStep;
 use crate::scene::Scene;
 use palette::Palette;
@@ -42,13 +43,14 @@ pub fn changes_alpha(steps: &[PostStep]) -> bool {
     })
 }
 
-/// Applies the scene's steps, as they are at `time`, to `picture`, and writes the result to `pixels`.
+/// Applies the scene's steps, as they are at `time`, to `picture`, and writes the result to `pixels`, once
+/// for each of the `conversions` and side by side.
 pub fn finish(
     scene: &Scene,
     time: Time,
     picture: &mut Planes,
     spares: &mut Spares,
-    alpha: Alpha,
+    conversions: &[Conversion],
     pixels: &mut [[u8; 4]],
 ) {
     let (seconds, mut waiting) = (time.phase(scene.period).seconds(), Vec::new());
@@ -68,12 +70,16 @@ pub fn finish(
             PostStep::Palette(step) => waiting.push(RowStep::Palette(Palette::new(step, seconds))),
         }
     }
-    let rows = pixels.par_chunks_mut(picture.width).zip(picture.rows_mut());
+    let width = picture.width;
+    let rows = pixels.par_chunks_mut(width * conversions.len()).zip(picture.rows_mut());
     rows.enumerate().with_min_len(ROWS_PER_TASK).for_each(|(y, (pixels, row))| {
         apply(&waiting, row, y);
-        vectorized!(simd => for x in (0..pixels.len()).step_by(LANES) {
-            export::store(alpha.export(planes::colors(simd, row, x)), &mut pixels[x..]);
-        });
+        for (conversion, pixels) in conversions.iter().zip(pixels.chunks_mut(width)) {
+    vectorized!(simd => for x in (0..width).step_by(LANES) {
+        let centres = Vectors { x: lanewise!(simd, lane => lane as f32 + 0.5) + x as f32, y: splat(simd, y as f32 + 0.5) };
+        export::store(conversion.apply(planes::colors(simd, row, x), centres), &mut pixels[x..]);
+    });
+}
     });
     recycle(&mut waiting, spares);
 }

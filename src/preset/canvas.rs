@@ -1,6 +1,7 @@
 //! The `[canvas]` table.
 
 use super::At;
+use super::color::Color;
 use super::gradient::Paint;
 use super::number::{Bounds, POSITIVE, SEED};
 use super::read::table;
@@ -14,8 +15,10 @@ table! {
         size: At<[u32; 2]> = At { value: [512, 512], ..At::default() } => Bounds::new(1.0, limits::CANVAS_SIDE.into());
         /// Pixels drawn for each pixel that the preset speaks of. `--scale` multiplies it. Default 1.
         scale: f64 = 1.0 => POSITIVE;
-        /// A paint, or `"transparent"`. If unset it is black, but transparent in a sprite sheet.
-        background: Option<Paint> = None;
+        /// A paint that is part of the picture, or `"transparent"`. By default there is none, and the `backdrop` shows.
+background: Option<Paint> = None;
+/// A paint to look at the effect on, beneath the finished picture in every format but a sheet. Default `black`.
+backdrop: Paint = Paint::Flat(Color([0.0, 0.0, 0.0, 1.0]));
         /// The length in seconds. Default 2.
         duration: Option<At<f64>> = None => POSITIVE;
         /// In place of `duration`: the length in frames.

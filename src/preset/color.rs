@@ -38,14 +38,13 @@ const COMMON_NAMES: &str = "transparent black white gray grey silver red darkred
     darkorange gold yellow khaki lime green limegreen springgreen olive teal cyan aqua turquoise skyblue deepskyblue \
     dodgerblue royalblue blue navy indigo purple violet magenta fuchsia pink hotpink deeppink brown maroon ivory";
 
-fn unknown_color(node: &Node, text: &str) -> Problem {
+fn unknown_color(node: &Node, reader: Reader, text: &str) -> Problem {
     let problem = node.span.problem(format!("unknown colour `{text}`"));
     if Color::from_css(&format!("#{text}")).is_some() {
         return problem.help(format!("did you mean `#{text}`?"));
     }
-    problem
-        .help("use a CSS colour such as \"gold\" or \"#ff8800\", or `[r, g, b]`")
-        .suggest(text, COMMON_NAMES.split_whitespace())
+    let problem = problem.help("use a CSS colour such as \"gold\" or \"#ff8800\", or `[r, g, b]`");
+    reader.speller().improve(problem, |problem| problem.suggest(text, COMMON_NAMES.split_whitespace()))
 }
 
 /// Reads three or four numbers, with `alpha` standing for a missing fourth.
@@ -60,7 +59,7 @@ fn read_channels(node: &Node, reader: Reader, alpha: f32) -> Reading<[f32; 4]> {
 impl Read for Color {
     fn read(node: &Node, reader: Reader) -> Reading<Self> {
         match node.text() {
-            Some(text) => Self::from_css(text).ok_or_else(|| unknown_color(node, text)),
+            Some(text) => Self::from_css(text).ok_or_else(|| unknown_color(node, reader, text)),
             None if node.list().is_some_and(|channels| {
                 channels.iter().any(|channel| channel.number().is_some_and(|level| level > 1.0))
             }) =>

@@ -1,19 +1,42 @@
 //! Mistakes in a preset, and how they are shown.
 
+use std::cell::Cell;
 use std::cmp::Reverse;
 use std::fmt;
 
-use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
 
 use super::{Source, Span};
 
 /// More than this are counted but not shown.
 const MOST_SHOWN: usize = 100;
+/// In bytes. For more, only the place is given.
+const LONGEST_SNIPPET: usize = 10_000;
+
+/// No list of choices is longer, and no longer word is taken for a misspelling.
+const MOST_CHOICES: usize = 80;
+const LONGEST_WORD: usize = 64;
+
+/// Rations suggestions. Each compares a word with every known one, which for many mistakes would be quadratic.
+#[derive(Default)]
+pub struct Speller {
+    asked: Cell<usize>,
+}
+
+impl Speller {
+    pub fn is_willing(&self) -> bool {
+        self.asked.replace(self.asked.get() + 1) < MOST_SHOWN
+    }
+
+    pub fn improve(&self, problem: Problem, suggest: impl FnOnce(Problem) -> Problem) -> Problem {
+        if self.is_willing() { suggest(problem) } else { problem }
+    }
+}
 
 /// One mistake.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Problem {
-    span: Span,
+    pub span: Span,
     message: String,
     help: Option<String>,
 }
@@ -42,9 +65,9 @@ impl Problem {
 
     /// Like [`Self::suggest`], but lists all of `known` if none is close.
     pub fn offer<'a>(self, word: &str, known: impl IntoIterator<Item = &'a str> + Clone) -> Self {
-        let all: Vec<_> = known.clone().into_iter().map(|name| format!("`{name}`")).collect();
-        if all.is_empty() {
-            self
+        let all: Vec<_> = known.clone().into_iter().take(MOST_CHOICES + 1).map(|name| format!("`{name}`")).collect();
+        if all.is_empty() || all.len() > MOST_CHOICES {
+            self.suggest(word, known)
         } else {
             self.help(format!("the choices are {}", all.join(", "))).suggest(word, known)
         }
@@ -53,7 +76,7 @@ impl Problem {
 
 /// The one of `known` that `word` is probably a misspelling of.
 pub fn closest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let word = word.to_lowercase();
+    let word = Some(word).filter(|word| word.len() <= LONGEST_WORD)?.to_lowercase();
     let known: Vec<_> = known.into_iter().filter(|name| name.len().abs_diff(word.len()) <= 8).collect();
     // Of two that are equally far, a dropped letter is the likelier slip.
     let distances =
@@ -66,11 +89,12 @@ pub fn closest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Opti
     misspelt.map(|(.., name)| name).or(within.copied().max_by_key(|name| name.len()))
 }
 
-/// Every mistake in a preset. Displays as a compiler's errors do.
+/// Every mistake in a preset, or every warning about one. Displays as a compiler's do.
 #[derive(Clone, Debug)]
 pub struct Diagnostics {
     sources: Vec<Source>,
     problems: Vec<Problem>,
+    level: Level<'static>,
 }
 
 /// One mistake in a preset, for tools that show it in their own way.
@@ -94,21 +118,32 @@ impl Diagnostics {
         problems.retain(|problem| !problem.message.is_empty());
         problems.sort();
         problems.dedup();
-        Self { sources, problems }
+        Self { sources, problems, level: Level::ERROR }
+    }
+
+    pub(crate) fn warnings(sources: Vec<Source>, problems: Vec<Problem>) -> Self {
+        Self { level: Level::WARNING, ..Self::new(sources, problems) }
+    }
+
+    /// Whether there is nothing to report.
+    pub fn is_empty(&self) -> bool {
+        self.problems.is_empty()
     }
 
     /// The mistakes, in the order of their places.
     pub fn iter(&self) -> impl Iterator<Item = Diagnostic> + '_ {
-        self.problems.iter().map(|Problem { span, message, help }| {
+        // Each place is found from the one before.
+        let (mut last, mut line, mut column) = (Span::default(), 1, 1);
+        self.problems.iter().map(move |Problem { span, message, help }| {
             let source = &self.sources[span.source];
-            let before = source.text.get(..span.start).unwrap_or_default();
-            Diagnostic {
-                file: source.name.clone(),
-                line: before.matches('\n').count() + 1,
-                column: before.chars().rev().take_while(|&c| c != '\n').count() + 1,
-                message: message.clone(),
-                help: help.clone(),
+            if span.source != last.source {
+                (last.start, line, column) = (0, 1, 1);
             }
+            for letter in source.text.get(last.start..span.start).unwrap_or_default().chars() {
+                (line, column) = if letter == '\n' { (line + 1, 1) } else { (line, column + 1) };
+            }
+            last = *span;
+            Diagnostic { file: source.name.clone(), line, column, message: message.clone(), help: help.clone() }
         })
     }
 
@@ -118,14 +153,21 @@ impl Diagnostics {
     }
 
     fn render(&self, renderer: &Renderer) -> String {
-        let reports = self.problems.iter().take(MOST_SHOWN).map(|Problem { span, message, help }| {
-            let source = &self.sources[span.source];
-            let bytes = span.start.min(source.text.len())..span.end.min(source.text.len());
-            let snippet = Snippet::source(&*source.text).path(&*source.name);
-            let report =
-                Level::ERROR.primary_title(message).element(snippet.annotation(AnnotationKind::Primary.span(bytes)));
-            renderer.render(&[report.elements(help.iter().map(|help| Level::HELP.message(help)))])
-        });
+        let reports =
+            self.problems.iter().zip(self.iter()).take(MOST_SHOWN).map(|(Problem { span, message, help }, place)| {
+                let (text, title) = (&self.sources[span.source].text, self.level.clone().primary_title(message));
+                let [start, end] = [span.start, span.end].map(|byte| text.floor_char_boundary(byte));
+                // The renderer takes time for all the text that it is given.
+                let from = text[..start].rfind('\n').map_or(0, |newline| newline + 1);
+                let to = text[end..].find('\n').map_or(text.len(), |newline| end + newline + 1);
+                let report = if to - from <= LONGEST_SNIPPET {
+                    let snippet = Snippet::source(&text[from..to]).line_start(place.line).path(&place.file);
+                    title.element(snippet.annotation(AnnotationKind::Primary.span(start - from..end - from)))
+                } else {
+                    title.element(Origin::path(&place.file).line(place.line).char_column(place.column))
+                };
+                renderer.render(&[report.elements(help.iter().map(|help| Level::HELP.message(help)))])
+            });
         let hidden = self.problems.len().saturating_sub(MOST_SHOWN);
         let rest = (hidden > 0).then(|| format!("and {hidden} more"));
         reports.chain(rest).collect::<Vec<_>>().join("\n\n")

@@ -1,13 +1,15 @@
 //! A preset's sources, parsed and joined by `extends`.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use toml::de::DeTable;
+use toml_parser::lexer::TokenKind;
 
 use super::files::{self, Files};
 use super::node::{Table, Value};
-use super::{At, Diagnostics, Node, Problem, Span, gallery};
+use super::{At, Diagnostics, Node, Problem, Span, Speller, gallery};
 use crate::{Error, limits};
 
 /// One text that a preset is made from: a file, a built-in preset or an option.
@@ -40,11 +42,14 @@ pub struct Document {
     pub sources: Vec<Source>,
     pub files: Files,
     pub problems: Vec<Problem>,
+    pub warnings: Vec<Problem>,
+    /// How many of the sources are files or built-in presets. Options follow them.
+    included: usize,
 }
 
 impl Document {
     pub fn new(files: Files) -> Self {
-        Self { sources: Vec::new(), files, problems: Vec::new() }
+        Self { sources: Vec::new(), files, problems: Vec::new(), warnings: Vec::new(), included: 0 }
     }
 
     /// Fails with every problem so far, if there is any.
@@ -54,6 +59,12 @@ impl Document {
         } else {
             Err(Error::Preset(Diagnostics::new(self.sources.clone(), self.problems.clone())))
         }
+    }
+
+    /// The warnings so far, and `more`. Those about a base are left out, since the user cannot take its keys away.
+    pub fn warnings(&self, more: Vec<Problem>) -> Diagnostics {
+        let is_own = |warning: &Problem| !(1..self.included).contains(&warning.span.source);
+        Diagnostics::warnings(self.sources.clone(), self.warnings.iter().cloned().chain(more).filter(is_own).collect())
     }
 
     /// Reads the file that `name` names, relative to the source in which it is written.
@@ -72,20 +83,24 @@ impl Document {
             return Table::default();
         }
         self.sources.push(source);
+        self.included = self.sources.len();
         let (parsed, errors) = DeTable::parse_recoverable(&text);
-        let mut syntax: Vec<_> = errors.iter().map(|error| (error.span().unwrap_or(0..0), error.message())).collect();
-        syntax.sort_by_key(|(bytes, _)| bytes.start);
-        // The first error on a line causes the others there.
-        syntax.dedup_by(|later, first| !text.get(first.0.start..later.0.start).is_some_and(|gap| gap.contains('\n')));
-        self.problems
-            .extend(syntax.into_iter().map(|(bytes, message)| syntax_problem(&text, Span::new(index, bytes), message)));
+        // The first error leaves the parser lost, so any others are likely its echoes.
+        let first = errors
+            .iter()
+            .map(|error| (error.span().unwrap_or(0..0), error.message()))
+            .min_by_key(|(bytes, _)| bytes.start);
+        self.problems.extend(first.map(|(bytes, message)| syntax_problem(&text, Span::new(index, bytes), message)));
 
         let mut table = Table::from_toml(parsed.get_ref(), index, &mut self.problems);
         let Some(extends) = table.remove("extends") else { return table };
         match self.base(&extends, lineage) {
             Ok(source) => {
                 let mut base = self.include(source, lineage);
+                let mistakes = self.problems.len();
                 self.merge(&mut base, table);
+                // Names may be missing only because their text could not be read.
+                self.problems.truncate(if mistakes > 0 { mistakes } else { usize::MAX });
                 base
             }
             Err(problem) => {
@@ -121,29 +136,33 @@ impl Document {
     }
 
     fn merge(&mut self, base: &mut Table, over: Table) {
-        for (key, node) in over.0 {
-            match (key.as_str(), base.get_mut(&key).map(|old| &mut old.value), node.value) {
-                ("vars" | "canvas", Some(Value::Table(old)), Value::Table(new)) => {
-                    if key.value == "canvas" {
-                        new.keys().for_each(|key| drop_rival(old, key));
-                    }
-                    new.0.into_iter().for_each(|(key, node)| old.insert(key, node));
-                }
-                ("layer", Some(Value::List(old)), Value::List(new)) => self.merge_layers(old, new),
-                (_, _, value) => base.insert(key, Node { value, span: node.span }),
+        merge_tables(base, over, &["vars", "canvas", "layer"], |key, old, new| match (old, new) {
+            (Value::Table(old), Value::Table(new)) if key != "layer" => {
+                new.keys().filter(|_| key == "canvas").for_each(|key| drop_rival(old, key));
+                old.extend(new);
+                None
             }
-        }
+            (Value::List(old), Value::List(new)) if key == "layer" => {
+                self.merge_layers(old, new);
+                None
+            }
+            (_, new) => Some(new),
+        });
     }
 
     fn merge_layers(&mut self, layers: &mut Vec<Node>, over: Vec<Node>) {
-        let inherited = layers.len();
+        let named =
+            layers.iter().enumerate().rev().filter_map(|(index, layer)| Some((layer_name(layer)?.to_owned(), index)));
+        let (inherited, speller): (HashMap<_, _>, _) = (named.collect(), Speller::default());
         for layer in over {
             let name = layer_name(&layer);
-            let same = layers[..inherited].iter().position(|old| name.is_some() && layer_name(old) == name);
+            let same = name.and_then(|name| inherited.get(name).copied());
             if let (None, Some(name), None) = (same, name, layer.get("type")) {
                 let message = format!("no inherited layer is named `{name}`, and a new layer needs a `type`");
-                let span = layer.get("name").unwrap_or(&layer).span;
-                self.problems.push(span.problem(message).offer(name, layers.iter().filter_map(layer_name)));
+                let problem = layer.get("name").unwrap_or(&layer).span.problem(message);
+                self.problems.push(
+                    speller.improve(problem, |problem| problem.offer(name, layers.iter().filter_map(layer_name))),
+                );
                 continue;
             }
             match (same.map(|index| &mut layers[index].value), layer.value) {
@@ -152,6 +171,25 @@ impl Document {
             }
         }
     }
+}
+
+/// Puts the keys of `over` into `base`. For those that are `nested`, `merge` may fold the new value into the old, or
+/// else give it back.
+fn merge_tables(
+    base: &mut Table,
+    over: Table,
+    nested: &[&str],
+    mut merge: impl FnMut(&str, &mut Value, Value) -> Option<Value>,
+) {
+    let replacements = over.0.into_iter().filter_map(|(key, Node { value, span })| {
+        let value = match nested.contains(&key.as_str()).then(|| base.get_mut(&key)).flatten() {
+            Some(old) => merge(&key, &mut old.value, value)?,
+            None => value,
+        };
+        Some((key, Node { value, span }))
+    });
+    let replacements = Table(replacements.collect());
+    base.extend(replacements);
 }
 
 pub fn layer_name(layer: &Node) -> Option<&str> {
@@ -168,15 +206,35 @@ pub fn drop_rival(canvas: &mut Table, key: &str) {
 }
 
 fn merge_layer(layer: &mut Table, over: Table) {
-    for (key, node) in over.0 {
-        match (key.as_str(), layer.get_mut(&key).map(|old| &mut old.value), node.value) {
-            ("trail" | "collide", Some(Value::Table(old)), Value::Table(new)) => merge_layer(old, new),
-            (_, _, value) => layer.insert(key, Node { value, span: node.span }),
+    merge_tables(layer, over, &["trail", "collide"], |_, old, new| match (old, new) {
+        (Value::Table(old), Value::Table(new)) => {
+            old.extend(new);
+            None
+        }
+        (_, new) => Some(new),
+    });
+}
+
+/// The first bracket that is never closed, if it lies before the byte `place`.
+fn unclosed_bracket(text: &str, place: usize) -> Option<usize> {
+    let mut open = Vec::new();
+    for token in toml_parser::Source::new(text).lex() {
+        match token.kind() {
+            TokenKind::LeftSquareBracket | TokenKind::LeftCurlyBracket => open.push(token.span().start()),
+            TokenKind::RightSquareBracket | TokenKind::RightCurlyBracket => drop(open.pop()),
+            _ => {}
         }
     }
+    open.first().copied().filter(|&bracket| bracket < place)
 }
 
 fn syntax_problem(text: &str, span: Span, message: &str) -> Problem {
+    if let Some(bracket) = unclosed_bracket(text, span.start)
+        && text[bracket..span.start].contains('\n')
+    {
+        let bracket_span = Span::new(span.source, bracket..bracket + 1);
+        return bracket_span.problem(format!("invalid TOML: this `{}` is never closed", &text[bracket..=bracket]));
+    }
     let problem = span.problem(format!("invalid TOML: {message}"));
     let line_start = text.get(..span.start).and_then(|before| before.rfind('\n')).map_or(0, |newline| newline + 1);
     let line = text[line_start..].lines().next().unwrap_or_default();

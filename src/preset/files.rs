@@ -1,12 +1,12 @@
 //! The files that a preset may read. It may come from a stranger, so it reads only where its user works.
 
-use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use twox_hash::XxHash3_128;
 
+use crate::disk::read_bounded;
 use crate::limits;
 
 /// A file that went into an effect.
@@ -15,6 +15,8 @@ use crate::limits;
 pub struct Input {
     /// Absolute, with links resolved if the file exists.
     pub path: PathBuf,
+    /// Absolute, as it was named. A file that goes by two names, one of them a link, is two inputs.
+    pub named: PathBuf,
     /// A digest of its content, or 0 if it could not be read.
     pub digest: u128,
 }
@@ -56,7 +58,7 @@ impl Files {
     }
 
     /// Whether `path`, with its links resolved, does not lead outside the allowed folders.
-    fn allows(&self, path: &Path) -> bool {
+    pub fn allows(&self, path: &Path) -> bool {
         path.canonicalize().ok().is_none_or(|real| self.roots.iter().any(|root| real.starts_with(root)))
     }
 
@@ -64,7 +66,8 @@ impl Files {
     pub fn read_trusted(&mut self, path: &Path, most: u64) -> io::Result<Vec<u8>> {
         let bytes = read_bounded(path, most);
         let digest = bytes.as_deref().map_or(0, XxHash3_128::oneshot);
-        let input = Input { path: path.canonicalize().or_else(|_| std::path::absolute(path))?, digest };
+        let named = std::path::absolute(path)?;
+        let input = Input { path: path.canonicalize().unwrap_or_else(|_| named.clone()), named, digest };
         if !self.inputs.contains(&input) {
             self.inputs.push(input);
         }
@@ -92,21 +95,6 @@ impl Files {
 /// Where the file is that a preset in `folder` calls `name`. Either slash separates folders, on every platform.
 pub fn locate(folder: &Path, name: &str) -> PathBuf {
     folder.join(name.replace('\\', "/"))
-}
-
-/// Reads a regular file of at most `most` bytes.
-pub fn read_bounded(path: &Path, most: u64) -> io::Result<Vec<u8>> {
-    let metadata = fs::metadata(path)?;
-    // Opening a pipe or a device could block for ever.
-    if !metadata.is_file() {
-        return Err(io::Error::other("it is not a regular file"));
-    }
-    let too_large = || io::Error::other(format!("it is larger than the limit of {most} bytes"));
-    let length = Some(metadata.len()).filter(|&length| length <= most).ok_or_else(too_large)?;
-    // Some of the system's files are far longer than they say.
-    let mut bytes = Vec::with_capacity(length as usize);
-    File::open(path)?.take(most + 1).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > most { Err(too_large()) } else { Ok(bytes) }
 }
 
 /// Text from UTF-8, or from UTF-16 with a byte order mark.

@@ -19,16 +19,18 @@ pub mod particles;
 pub mod post;
 mod read;
 pub mod schema;
+mod survey;
 pub mod texture;
 pub mod trail;
 mod variables;
 
 pub use canvas::Canvas;
-pub use diagnostics::{Diagnostic, Diagnostics, Problem, closest};
+pub use diagnostics::{Diagnostic, Diagnostics, Problem, Speller, closest};
 pub use document::{Document, Source};
 pub use layer::Layer;
 pub use node::{At, Node, Span};
 pub use post::PostStep;
+pub use survey::resembles_preset;
 
 use crate::{Result, limits};
 use node::{Table, Value};
@@ -41,6 +43,10 @@ pub struct Preset {
     pub canvas: Canvas,
     pub layers: Vec<Layer>,
     pub post: Vec<PostStep>,
+    /// What those were read from, for the places of their keys.
+    pub tree: Node,
+    /// The sources from this one on are options.
+    pub first_option: usize,
 }
 
 impl Preset {
@@ -57,9 +63,12 @@ impl Preset {
                 .push(root.span.problem("this preset is empty").help("start with `[canvas]` or `[[layer]]`"));
         }
         document.verdict()?;
+        // An option that replaces the one use of a var is no fault of the file's.
+        let (first_option, mut used) = (document.sources.len(), variables::used(&root));
         for (option, assignment) in assignments {
             document.set(&mut root, option, assignment);
         }
+        used.extend(variables::used(&root));
 
         let variables = if let Value::Table(table) = &mut root.value { table.remove("vars") } else { None };
         let no_variables = Table::default();
@@ -69,19 +78,21 @@ impl Preset {
                 &no_variables
             })
         });
+        variables::report_unused(variables, &used, document, first_option, root.get("layer").is_some());
         variables::substitute(&mut root, variables, &mut document.problems);
 
         let findings = Findings::default();
-        let preset = Self::from_tree(&root, Reader::new(&findings));
+        let preset = Self::from_tree(root, first_option, Reader::new(&findings));
         document.problems.extend(findings.problems.into_inner());
         Ok(preset)
     }
 
-    fn from_tree(root: &Node, reader: Reader) -> Self {
+    fn from_tree(root: Node, first_option: usize, reader: Reader) -> Self {
         for (key, _) in
             root.table().iter().flat_map(|table| &table.0).filter(|(key, _)| !TOP_LEVEL_KEYS.contains(&key.as_str()))
         {
-            reader.report(key.span.problem(format!("unknown key `{}`", key.value)).offer(key, TOP_LEVEL_KEYS));
+            let problem = key.span.problem(format!("unknown key `{}`", key.value));
+            reader.report(reader.speller().improve(problem, |problem| problem.offer(key, TOP_LEVEL_KEYS)));
         }
         let empty = Node { value: Value::Table(Table::default()), span: Span::default() };
         let canvas = reader.read(root.get("canvas").unwrap_or(&empty)).or_else(|problem| {
@@ -91,8 +102,10 @@ impl Preset {
         let canvas = canvas.expect("every key of the canvas has a default");
         Self {
             canvas,
-            layers: read_all(root, "layer", limits::LAYERS, reader),
-            post: read_all(root, "post", limits::POST_STEPS, reader),
+            layers: read_all(&root, "layer", limits::LAYERS, reader),
+            post: read_all(&root, "post", limits::POST_STEPS, reader),
+            tree: root,
+            first_option,
         }
     }
 }

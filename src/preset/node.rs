@@ -1,5 +1,6 @@
 //! A TOML tree in which every key and value knows where it was written.
 
+use std::collections::HashSet;
 use std::ops::{Deref, Range};
 
 use toml::Spanned;
@@ -75,6 +76,13 @@ impl Table {
         self.0.push((key, node));
     }
 
+    /// Inserts all of `other`, in linear time.
+    pub fn extend(&mut self, other: Self) {
+        let replaced: HashSet<_> = other.keys().collect();
+        self.0.retain(|(key, _)| !replaced.contains(key.as_str()));
+        self.0.extend(other.0);
+    }
+
     pub fn keys(&self) -> impl Iterator<Item = &str> + Clone {
         self.0.iter().map(|(key, _)| key.as_str())
     }
@@ -129,6 +137,23 @@ impl Node {
     /// The value of `key`, if this is a table that has it.
     pub fn get(&self, key: &str) -> Option<&Self> {
         self.table()?.get(key)
+    }
+
+    /// Visits every piece of text in it, at any depth.
+    pub fn for_each_text<'a>(&'a self, visit: &mut impl FnMut(&'a str, Span)) {
+        self.text().inspect(|text| visit(text, self.span));
+        self.children().for_each(|child| child.for_each_text(visit));
+    }
+
+    /// The items of a list, or the values of a table.
+    pub fn children(&self) -> impl Iterator<Item = &Self> {
+        let values = self.table().into_iter().flat_map(|table| &table.0).map(|(_, value)| value);
+        self.list().into_iter().flatten().chain(values)
+    }
+
+    /// Whether it is 0 or `false`.
+    pub fn is_off(&self) -> bool {
+        matches!(self.value, Value::Number(0.0) | Value::Bool(false))
     }
 
     /// The complaint that this is not `what`.

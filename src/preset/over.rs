@@ -15,7 +15,7 @@ impl Read for Ease {
     fn read(node: &Node, reader: Reader) -> Reading<Self> {
         static NAMED: LazyLock<Vec<(String, Ease)>> = LazyLock::new(Ease::all);
         match reader.count_ease().checked_sub(limits::EASES) {
-            None | Some(0) => read_choice(node, "ease", &NAMED),
+            None | Some(0) => read_choice(node, reader, "ease", &NAMED),
             Some(1) => Err(node.span.problem(format!("the preset passes the limit of {} eases", limits::EASES))),
             Some(_) => Err(Problem::reported()),
         }

@@ -7,7 +7,7 @@ use serde_json::{Value as Json, json};
 use super::node::{At, Node, Table, Value};
 use super::number::{ANY, Bounds};
 use super::schema::{self, KeyDoc};
-use super::{Problem, Span};
+use super::{Problem, Span, Speller};
 
 pub type Reading<T> = Result<T, Problem>;
 
@@ -24,6 +24,7 @@ pub trait Read: Sized {
 pub struct Findings {
     pub problems: RefCell<Vec<Problem>>,
     eases: Cell<usize>,
+    speller: Speller,
 }
 
 /// Where findings go, and the bounds on the numbers of the key being read.
@@ -48,6 +49,10 @@ impl<'a> Reader<'a> {
 
     pub fn report(self, problem: Problem) {
         self.findings.problems.borrow_mut().push(problem);
+    }
+
+    pub fn speller(self) -> &'a Speller {
+        &self.findings.speller
     }
 
     pub fn problem_count(self) -> usize {
@@ -105,7 +110,7 @@ impl<'a> Fields<'a> {
             self.reader.report(match key.as_str() {
                 "extends" => problem.help("it belongs at the top of the file, above any table"),
                 "color" if self.known.contains(&"fill") => problem.help("did you mean `fill`?"),
-                _ => problem.offer(key, self.known.iter().copied()),
+                _ => self.reader.speller().improve(problem, |problem| problem.offer(key, self.known.iter().copied())),
             });
         }
         // A key that is missing because it is misspelt is one mistake, not two.
@@ -195,8 +200,8 @@ macro_rules! choice {
         }
 
         impl $crate::preset::read::Read for $name {
-            fn read(node: &$crate::preset::Node, _: $crate::preset::read::Reader) -> $crate::preset::read::Reading<Self> {
-                $crate::preset::read::read_choice(node, $what, Self::NAMED)
+            fn read(node: &$crate::preset::Node, reader: $crate::preset::read::Reader) -> $crate::preset::read::Reading<Self> {
+                $crate::preset::read::read_choice(node, reader, $what, Self::NAMED)
             }
 
             fn schema() -> serde_json::Value {
@@ -207,10 +212,11 @@ macro_rules! choice {
 }
 pub(super) use choice;
 
-pub fn read_choice<T: Copy>(node: &Node, what: &str, named: &[(impl AsRef<str>, T)]) -> Reading<T> {
+pub fn read_choice<T: Copy>(node: &Node, reader: Reader, what: &str, named: &[(impl AsRef<str>, T)]) -> Reading<T> {
     let word = node.text().ok_or_else(|| node.expected(&format!("the name of a {what}")))?;
     let unknown = || {
-        node.span.problem(format!("unknown {what} `{word}`")).offer(word, named.iter().map(|(name, _)| name.as_ref()))
+        let problem = node.span.problem(format!("unknown {what} `{word}`"));
+        reader.speller().improve(problem, |problem| problem.offer(word, named.iter().map(|(name, _)| name.as_ref())))
     };
     named.iter().find(|(name, _)| name.as_ref() == word).map(|(_, value)| *value).ok_or_else(unknown)
 }

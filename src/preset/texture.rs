@@ -37,10 +37,10 @@ table! {
         /// Columns and rows of a flipbook, read left to right and then down.
         grid: [u32; 2] = [1, 1] => Bounds::new(1.0, 256.0);
         /// How many cells of the grid are filled. Default all.
-        cells: Option<At<u32>> = None => Bounds::new(1.0, 65_536.0);
-        /// Cells a second. By default the flipbook plays once over a life.
+        cells: Option<At<u32>> = None => Bounds::new(1.0, crate::limits::FLIPBOOK_CELLS.into());
+        /// Cells a second. By default the flipbook plays once over a life, or an animated file at its own pace.
         fps: Option<At<f32>> = None => POSITIVE;
-        /// Starts again after the last cell. Default `true` with `fps` or `random_start`, otherwise `false`.
+        /// Starts again after the last cell. Default `true` with `fps`, `random_start` or a file that loops.
         r#loop: Option<bool> = None;
         /// Each particle starts at a random cell. Default `false`.
         random_start: bool = false;

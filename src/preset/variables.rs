@@ -1,15 +1,61 @@
 //! `[vars]`, and the `"$name"` that stands for one.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::node::{Table, Value};
-use super::{Node, Problem};
+use super::{Document, Node, Problem, Speller, closest};
 use crate::limits;
+
+/// The variables that the preset names, or that those name in turn.
+pub fn used(root: &Node) -> HashSet<String> {
+    let variables = root.get("vars").and_then(Node::table).into_iter().flat_map(|table| &table.0);
+    let mut unvisited: HashMap<_, _> = variables.map(|(name, value)| (name.as_str(), value)).collect();
+    let entries = root.table().into_iter().flat_map(|table| &table.0);
+    let mut waiting: Vec<_> = entries.filter(|(key, _)| key.value != "vars").map(|(_, node)| node).collect();
+    let mut used = HashSet::new();
+    while let Some(node) = waiting.pop() {
+        node.for_each_text(&mut |text, _| {
+            if let Some((name, value)) = variable_name(text).and_then(|name| unvisited.remove_entry(name)) {
+                used.insert(name.to_owned());
+                waiting.push(value);
+            }
+        });
+    }
+    used
+}
+
+/// Under `extends`, a variable that nothing uses is most likely a misspelt change to one of the base's.
+///
+/// A base may hold variables for the presets that extend it to choose from, so its own count only if they look so.
+pub fn report_unused(
+    variables: &Table,
+    used: &HashSet<String>,
+    document: &mut Document,
+    files: usize,
+    has_layers: bool,
+) {
+    let speller = Speller::default();
+    for (name, _) in variables.0.iter().filter(|(name, _)| !used.contains(name.as_str())) {
+        let (source, problem) =
+            (name.span.source, name.span.problem(format!("nothing uses the variable `{}`", name.value)));
+        let inherited =
+            variables.0.iter().filter(|(other, _)| other.span.source > source && used.contains(other.as_str()));
+        let inherited = inherited.map(|(other, _)| other.as_str());
+        match source {
+            0 if files == 1 => document.warnings.extend(has_layers.then_some(problem)),
+            0 => document.problems.push(speller.improve(problem, |problem| problem.offer(name, inherited))),
+            _ if source + 1 < files && speller.is_willing() && closest(name, inherited.clone()).is_some() => {
+                document.problems.push(problem.suggest(name, inherited));
+            }
+            _ => {}
+        }
+    }
+}
 
 /// Replaces every `"$name"` under `root` with its variable.
 pub fn substitute(root: &mut Node, variables: &Table, problems: &mut Vec<Problem>) {
     let by_name = variables.0.iter().map(|(name, value)| (name.as_str(), value)).collect();
-    Substitution { variables, by_name, problems, open: Vec::new(), values: 0 }.visit(root);
+    Substitution { variables, by_name, problems, open: Vec::new(), values: 0, speller: Speller::default() }.visit(root);
 }
 
 struct Substitution<'a> {
@@ -19,6 +65,7 @@ struct Substitution<'a> {
     /// The variables being filled in, outermost first.
     open: Vec<String>,
     values: usize,
+    speller: Speller,
 }
 
 impl Substitution<'_> {
@@ -44,9 +91,8 @@ impl Substitution<'_> {
     fn fill_in(&mut self, node: &mut Node, name: String) -> Result<(), Problem> {
         let unknown = || {
             let problem = node.span.problem(format!("no variable is named `{name}`"));
-            problem
-                .help(format!("define it in `[vars]`, or write \"$${name}\" for the text itself"))
-                .suggest(&name, self.variables.keys())
+            let problem = problem.help(format!("define it in `[vars]`, or write \"$${name}\" for the text itself"));
+            self.speller.improve(problem, |problem| problem.suggest(&name, self.variables.keys()))
         };
         let value = *self.by_name.get(name.as_str()).ok_or_else(unknown)?;
         if self.open.contains(&name) {

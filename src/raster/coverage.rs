@@ -48,7 +48,12 @@ impl Sprite {
     pub(super) fn disc<S: Simd>(&self, place: Vectors<S>, hole: f32, aliased: bool) -> Lanes<S> {
         let (half, squared) = (self.half, place.dot(place));
         // Pixels for each unit of radius, in this direction.
-        let pixels = if half.x == half.y {
+        let is_sheared = (self.right.dot(self.down) * half.element_product()).abs() > 1e-4;
+        let pixels = if is_sheared {
+            let slope =
+                Vectors::splat(squared.simd, self.right) * place.x + Vectors::splat(squared.simd, self.down) * place.y;
+            ((squared + 1e-12) / (slope.dot(slope) + 1e-12 / half.element_product())).sqrt()
+        } else if half.x == half.y {
             splat(squared.simd, half.x)
         } else {
             let slope = Vectors { x: place.x * (1.0 / half.x), y: place.y * (1.0 / half.y) };

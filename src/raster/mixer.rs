@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 
-use super::Backdrop;
+use super::Background;
 use super::fragments::{Chunk, Shaded};
 use super::tile::Tile;
 use crate::draw::{Blend, BlendMode, Factor, Factors, Grade};
@@ -11,7 +11,7 @@ use crate::math::simd::{Colors, Lanes, channelwise, load, saturate, splat, vecto
 pub struct Mixer<'a> {
     pub blend: Blend,
     pub grade: Option<Grade>,
-    pub backdrop: &'a Backdrop<'a>,
+    pub background: &'a Background<'a>,
 }
 
 impl Mixer<'_> {
@@ -53,12 +53,17 @@ impl Mixer<'_> {
             }
             Blend::Mode(BlendMode::Add) => each!(3, |_, _, s, d| channelwise!(c => (d[c] + s[c]).min(1.0))),
             Blend::Mode(BlendMode::Screen) => each!(3, |_, _, s, d| channelwise!(c => s[c] + d[c] - s[c] * d[c])),
-            Blend::Mode(BlendMode::Subtract) => each!(3, |_, _, s, d| channelwise!(c => (d[c] - s[c]).max(0.0))),
-            Blend::Mode(BlendMode::Multiply) => {
-                each!(3, |_, _, s, d| channelwise!(c => flushed(d[c] * (s[c] + (1.0 - s[3])))))
-            }
+            // What darkens has to darken the page behind a transparent canvas too, which only alpha can do.
+            Blend::Mode(BlendMode::Subtract) => each!(4, |_, _, s, d| {
+                let [r, g, b, _] = channelwise!(c => (d[c] - s[c]).max(0.0));
+                [r, g, b, (d[3] + luma(channelwise!(c => (s[c] - d[c]).max(0.0)))).min(1.0)]
+            }),
+            Blend::Mode(BlendMode::Multiply) => each!(4, |_, _, s, d| {
+                let [r, g, b, _] = channelwise!(c => flushed(d[c] * (s[c] + (1.0 - s[3]))));
+                [r, g, b, d[3] + (1.0 - d[3]) * luma(channelwise!(c => s[3] - s[c])).max(0.0)]
+            }),
             Blend::Mode(BlendMode::Erase) => each!(4, |_, block, s, d| {
-                let behind = tile.behind(simd, block, self.backdrop);
+                let behind = tile.behind(simd, block, self.background);
                 channelwise!(c => flushed(behind[c] * s[3] + d[c] * (1.0 - s[3])))
             }),
             Blend::Factors(factors) => {
@@ -73,17 +78,38 @@ impl Mixer<'_> {
 fn weighted<S: Simd>(factors: Factors, source: Colors<S>, coverage: Lanes<S>, under: Colors<S>) -> Colors<S> {
     let uncover = 1.0 / coverage.max(1e-6);
     let alpha = source[3] * uncover;
-    let mixed = channelwise!(c => {
-        let color = source[c] * uncover;
-        let kept = weight(factors.dst, color, alpha, under[c]);
-        match (c, factors.dst) {
-            (0..3, _) => saturate(color * weight(factors.src, color, alpha, under[c]) + under[c] * kept),
-            // Alpha can record only a loss that is the same for every colour beneath.
-            (_, Factor::Zero | Factor::SourceAlpha | Factor::OneMinusSourceAlpha) => 1.0 - (1.0 - under[3]) * kept,
-            _ => under[3],
-        }
+    let color = channelwise!(c => source[c] * uncover);
+    let [r, g, b, _] = channelwise!(c => {
+        let own = weight(factors.src, color[c], alpha, under[c]);
+        let kept = weight(factors.dst, color[c], alpha, under[c]);
+        saturate(color[c] * own + under[c] * kept)
     });
+    let mixed = [r, g, b, weighted_alpha(factors, color, under[3])];
     channelwise!(c => flushed(under[c] + (mixed[c] - under[c]) * coverage))
+}
+
+/// Alpha records how much less of what lies behind the canvas comes through, as far as one number can.
+#[inline(always)]
+fn weighted_alpha<S: Simd>(factors: Factors, color: Colors<S>, under: Lanes<S>) -> Lanes<S> {
+    use Factor::*;
+    let (one, alpha) = (splat(under.simd, 1.0), color[3]);
+    let kept = match factors.dst {
+        DestinationColor | OneMinusDestinationColor => one,
+        factor => weight(factor, luma(color), alpha, one),
+    };
+    let kept = match (factors.src, factors.dst) {
+        (DestinationColor, _) => kept + luma(color),
+        (OneMinusDestinationColor, _) => kept - luma(color),
+        (_, Zero | SourceAlpha | OneMinusSourceAlpha) => return 1.0 - (1.0 - under) * kept,
+        _ => kept,
+    };
+    under + (1.0 - under) * saturate(1.0 - kept)
+}
+
+/// By Rec. 709.
+#[inline(always)]
+fn luma<S: Simd>([r, g, b, _]: Colors<S>) -> Lanes<S> {
+    r * 0.2126 + g * 0.7152 + b * 0.0722
 }
 
 /// A value that is dimmed over and over would turn subnormal, which is many times slower on some CPUs.

@@ -18,7 +18,7 @@ use fearless_simd::prelude::*;
 use rayon::prelude::*;
 
 pub use bins::Bins;
-pub use tile::TILE_HEIGHT;
+pub use tile::{SQUARE, TILE_HEIGHT};
 
 use crate::draw::{DrawList, Items, Paint};
 use crate::math::simd::{Colors, vectorized};
@@ -35,8 +35,9 @@ pub trait Band: Send {
     fn put<S: Simd>(&mut self, x: usize, y: usize, blocks: [Colors<S>; 4]);
 }
 
-/// What everything is drawn over.
-pub struct Backdrop<'a> {
+/// A paint that fills the canvas.
+#[derive(Clone, Copy)]
+pub struct Background<'a> {
     pub paint: &'a Paint,
     /// Pixels for each of the paint's units.
     pub scale: f32,
@@ -56,7 +57,12 @@ struct Canvas<'a> {
 }
 
 /// Draws `list`, which `bins` were filled from.
-pub fn draw<B: Band>(list: &DrawList, bins: &Bins, backdrop: &Backdrop, bands: impl IndexedParallelIterator<Item = B>) {
+pub fn draw<B: Band>(
+    list: &DrawList,
+    bins: &Bins,
+    background: &Background,
+    bands: impl IndexedParallelIterator<Item = B>,
+) {
     let start = || (Box::<Canvas>::default(), Vec::new());
     // Tasks of several bands each are worth their working memory.
     bands.enumerate().with_min_len(2).for_each_init(start, |(canvas, tiles), (row, mut band)| {
@@ -65,20 +71,20 @@ pub fn draw<B: Band>(list: &DrawList, bins: &Bins, backdrop: &Backdrop, bands: i
             canvas.tile.move_to(column * TILE_WIDTH, row * TILE_HEIGHT);
             let is_bare = bin.sprites.is_empty() && bin.quads.is_empty();
             if !is_bare {
-                canvas.draw(list, bin, backdrop);
+                canvas.draw(list, bin, background);
             }
-            vectorized!(simd => canvas.tile.write(simd, is_bare.then_some(backdrop), bins.size, &mut band));
+            vectorized!(simd => canvas.tile.write(simd, is_bare.then_some(background), bins.size, &mut band));
         }
     });
 }
 
 impl<'a> Canvas<'a> {
-    fn draw(&mut self, list: &'a DrawList, bin: &Bin, backdrop: &Backdrop) {
-        vectorized!(simd => self.tile.clear(simd, backdrop));
+    fn draw(&mut self, list: &'a DrawList, bin: &Bin, background: &Background) {
+        vectorized!(simd => self.tile.clear(simd, background));
         let (mut sprites, mut quads) = (&bin.sprites[..], &bin.quads[..]);
         while let Some(index) = next_batch(sprites).into_iter().chain(next_batch(quads)).min() {
             let batch = &list.batches[index as usize];
-            let mixer = Mixer { blend: batch.blend, grade: batch.grade, backdrop };
+            let mixer = Mixer { blend: batch.blend, grade: batch.grade, background };
             match &batch.items {
                 Items::Sprites => sprite::draw(take_batch(&mut sprites), batch, &mixer, self),
                 Items::Strips(strips, style) => {

@@ -74,7 +74,7 @@ impl<'a> Pen<'a, '_> {
         let sampler = if let Form::Image(texture) = &self.batch.forms[self.style.form] {
             // The quads of a corner have no length, and show the texture at its sharpest.
             let length = (from.center.distance(to.center) + 1e-5) / ((from.along - to.along).abs() + 1e-9);
-            Some(Sampler::new(texture, Vec2::new(length, from.width().max(to.width())), self.batch.aliased))
+            Some(Sampler::new(texture, Vec2::new(length, from.width().max(to.width())), self.batch))
         } else {
             None
         };

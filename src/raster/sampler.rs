@@ -5,7 +5,7 @@ use fearless_simd::{i16x32, i32x16, u32x4, u32x16};
 use glam::Vec2;
 
 use super::fragments::CHUNK;
-use crate::draw::{Sprite, Texture, WINDOW};
+use crate::draw::{Batch, Bitmap, Sprite, Texture, WINDOW};
 use crate::math::simd::{Colors, LANES, Lanes, channelwise, saturate, transposed};
 use crate::math::vectors::{Stored, Vectors};
 
@@ -19,6 +19,7 @@ pub const PER_SAMPLE: f32 = 1.0 / (255 * PARTS * PARTS) as f32;
 pub struct Sampler<'a> {
     /// Of the copy of the texture that suits the size.
     squares: &'a [u32],
+    bitmap: &'a Bitmap,
     pub is_white: bool,
     /// From −1..1 to parts of texels: a factor, a shift that also rounds, and the last texel.
     scale: Vec2,
@@ -32,22 +33,35 @@ pub struct Sampler<'a> {
 impl<'a> Sampler<'a> {
     /// For a texture that is drawn `size` pixels wide and high.
     #[inline(always)]
-    pub fn new(texture: &'a Texture, size: Vec2, nearest: bool) -> Self {
-        let level = texture.level(if nearest { texture.bitmap.size() } else { size });
+    pub fn new(texture: &'a Texture, size: Vec2, batch: &Batch) -> Self {
+        let nearest = batch.aliased;
+        let level = texture.level(if nearest { texture.bitmap.size() } else { size }, batch.sparse_levels);
+        let texels = level.bitmap.size();
         let sharpness =
-            if nearest { Some(Vec2::splat(1e12)) } else { texture.crisp.then(|| (size / level.size).max(Vec2::ONE)) };
-        let (scale, last) = (level.size * (PARTS / 2) as f32, (level.size - 1.0) * PARTS as f32);
+            if nearest { Some(Vec2::splat(1e12)) } else { texture.crisp.then(|| (size / texels).max(Vec2::ONE)) };
+        let (scale, last) = (texels * (PARTS / 2) as f32, (texels - 1.0) * PARTS as f32);
         // The nearest texel to a point on a border is the later one.
         let rounding = if sharpness.is_none() { 0.5 } else { f32::from(nearest) * 0.1 };
         Self {
-            squares: &level.squares,
+            squares: level.squares,
+            bitmap: level.bitmap,
             is_white: texture.white,
             scale,
             shift: last / 2.0 + rounding,
             last,
-            width: level.size.x as i32,
+            width: level.bitmap.width as i32,
             sharpness,
         }
+    }
+
+    /// The squares of one channel at `texels`, for a level that has none ready. A texel in the last column gives its
+    /// right neighbour no weight, so any will do there.
+    #[inline(never)]
+    fn gather(&self, texels: [u32; LANES], channel: usize) -> [u32; LANES] {
+        let (width, count) = (self.bitmap.width as usize, self.bitmap.texels.len());
+        texels
+            .map(|texel| texel as usize)
+            .map(|texel| self.bitmap.square(texel, texel + 1 == count || texel + width + 1 == count, channel))
     }
 
     /// `places` run from −1 to 1.
@@ -125,6 +139,10 @@ impl Samples {
     /// Looks up the texels of a white texture. Those of any other are wide enough to be loaded as they are mixed.
     #[inline(always)]
     pub fn fetch(&mut self, slot: usize, sampler: &Sampler) {
+        if sampler.squares.is_empty() {
+            self.indices[slot] = sampler.gather(self.indices[slot], 3);
+            return;
+        }
         windowed!(sampler, (squares, mask) => for index in &mut self.indices[slot] {
             *index = squares[(*index & mask) as usize];
         })
@@ -137,6 +155,10 @@ impl Samples {
         let weights = [i16x32::load_array_ref(simd, upper), i16x32::load_array_ref(simd, lower)];
         if sampler.is_white {
             return [weighed(u32x16::load_array_ref(simd, indices), weights); 4];
+        }
+        if sampler.squares.is_empty() {
+            let texels = (u32x16::load_array_ref(simd, indices) >> 2).to_array();
+            return channelwise!(c => weighed(u32x16::load_array(simd, sampler.gather(texels, c)), weights));
         }
         let channels = transposed(windowed!(sampler, (squares, mask) => channelwise!(column => {
             let starts = channelwise!(row => (indices[4 * row + column] & mask) as usize);

@@ -33,7 +33,7 @@ impl<'a> Image<'a> {
     #[inline(always)]
     fn new(sprite: &Sprite, batch: &'a Batch) -> Option<Self> {
         let Form::Image(texture) = &batch.forms[sprite.form as usize] else { return None };
-        let sampler = Sampler::new(texture, sprite.half * 2.0, batch.aliased);
+        let sampler = Sampler::new(texture, sprite.half * 2.0, batch);
         Some(Self {
             sprite: Sprite { color: sprite.color.map(|channel| channel * PER_SAMPLE), ..*sprite },
             mapping: sampler.mapping(sprite),

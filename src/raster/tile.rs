@@ -5,7 +5,7 @@
 use fearless_simd::prelude::*;
 use glam::Vec2;
 
-use super::{Backdrop, Band};
+use super::{Background, Band};
 use crate::math::simd::{Colors, LANES, channelwise, load};
 use crate::math::vectors::{Stored, Vectors};
 
@@ -71,7 +71,7 @@ pub fn pixels<S: Simd>(simd: S, block: usize) -> Vectors<S> {
     SQUARE.load(simd) + Vectors::splat(simd, CORNERS[block])
 }
 
-impl Backdrop<'_> {
+impl Background<'_> {
     #[inline(always)]
     pub fn at<S: Simd>(&self, pixels: Vectors<S>) -> Colors<S> {
         self.paint.at(pixels.x * (1.0 / self.scale), pixels.y * (1.0 / self.scale))
@@ -86,28 +86,34 @@ impl Tile {
 
     /// What lies behind `block`.
     #[inline(always)]
-    pub fn behind<S: Simd>(&self, simd: S, block: usize, backdrop: &Backdrop) -> Colors<S> {
-        backdrop.at(pixels(simd, block) + Vectors::splat(simd, self.origin))
+    pub fn behind<S: Simd>(&self, simd: S, block: usize, background: &Background) -> Colors<S> {
+        background.at(pixels(simd, block) + Vectors::splat(simd, self.origin))
     }
 
     #[inline(always)]
-    pub fn clear<S: Simd>(&mut self, simd: S, backdrop: &Backdrop) {
+    pub fn clear<S: Simd>(&mut self, simd: S, background: &Background) {
         for block in 0..BLOCKS {
-            let colors = self.behind(simd, block, backdrop);
+            let colors = self.behind(simd, block, background);
             self.blocks[block].store(colors);
         }
     }
 
-    /// Hands over what lies within `size`: the `bare` backdrop if nothing was drawn, or else the blocks.
+    /// Hands over what lies within `size`: the `bare` background if nothing was drawn, or else the blocks.
     #[inline(always)]
-    pub fn write<S: Simd>(&self, simd: S, bare: Option<&Backdrop>, [width, height]: [usize; 2], band: &mut impl Band) {
+    pub fn write<S: Simd>(
+        &self,
+        simd: S,
+        bare: Option<&Background>,
+        [width, height]: [usize; 2],
+        band: &mut impl Band,
+    ) {
         let [left, top] = self.corner.map(usize::from);
         let (width, height) = ((width - left).min(TILE_WIDTH), (height - top).min(TILE_HEIGHT));
         for y in (0..height).step_by(BLOCK_SIDE) {
             for x in (0..width).step_by(LANES) {
                 let first = (y * COLUMNS + x) / BLOCK_SIDE;
                 let blocks = match bare {
-                    Some(backdrop) => channelwise!(nth => self.behind(simd, first + nth, backdrop)),
+                    Some(background) => channelwise!(nth => self.behind(simd, first + nth, background)),
                     None => channelwise!(nth => self.blocks[first + nth].load(simd)),
                 };
                 band.put(left + x, y, blocks);

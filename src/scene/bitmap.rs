@@ -1,11 +1,7 @@
 //! Premultiplied 8-bit images.
 
-use std::io::Cursor;
-
 use glam::Vec2;
-use image::{ImageFormat, ImageReader};
-
-use crate::limits;
+use image::RgbaImage;
 
 #[derive(Clone)]
 pub struct Bitmap {
@@ -19,40 +15,20 @@ pub fn to_byte(value: f32) -> u8 {
     (value * 255.0 + 0.5) as u8
 }
 
-/// Decodes an image file by its content, whatever its name says. The error names the cause.
-pub fn decode_image(bytes: &[u8]) -> Result<image::RgbaImage, String> {
-    // TGA is the one format that has no signature.
-    let format = image::guess_format(bytes).unwrap_or(ImageFormat::Tga);
-    let reader = || ImageReader::with_format(Cursor::new(bytes), format);
-    let explain = |error: image::ImageError| match format {
-        ImageFormat::Tga => "it is not a PNG, JPEG, WebP, GIF, TIFF or TGA image".to_owned(),
-        _ => error.to_string(),
-    };
-    let (width, height) = reader().into_dimensions().map_err(explain)?;
-    if width.max(height) > limits::TEXTURE_SIDE || width.min(height) == 0 {
-        return Err(explain(image::ImageError::IoError(std::io::Error::other(format!(
-            "at {width}x{height} it is outside the limit of 1 to {} pixels a side",
-            limits::TEXTURE_SIDE
-        )))));
-    }
-    Ok(reader().decode().map_err(explain)?.into_rgba8())
-}
-
 impl Bitmap {
     pub fn white([width, height]: [u32; 2], alpha: impl IntoIterator<Item = u8>) -> Self {
         Self { width, height, texels: alpha.into_iter().map(|alpha| [alpha; 4]).collect() }
     }
 
-    pub fn decode(bytes: &[u8]) -> Result<Self, String> {
-        let image = decode_image(bytes)?;
+    pub fn premultiplied(image: &RgbaImage) -> Self {
         let premultiply = |[r, g, b, a]: [u8; 4]| {
             [r, g, b, 255].map(|channel| ((u32::from(channel) * u32::from(a) + 127) / 255) as u8)
         };
-        Ok(Self {
+        Self {
             width: image.width(),
             height: image.height(),
             texels: image.pixels().map(|pixel| premultiply(pixel.0)).collect(),
-        })
+        }
     }
 
     pub fn size(&self) -> Vec2 {

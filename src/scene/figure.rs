@@ -9,9 +9,8 @@ use super::looping::{cannot_loop, laps_in};
 use super::shape::Shape;
 use super::skin::Use;
 use super::solid::{Mask, Solid};
-use super::{Bitmap, Form, Paint, Resolver, Skin, Texture};
+use super::{Bitmap, Extent, Form, Paint, Resolver, Skin, Texture};
 use crate::math::Keys;
-use crate::preset::layer::Kind;
 use crate::preset::{Problem, figure as spec};
 
 pub struct Figure {
@@ -36,6 +35,26 @@ impl Figure {
         [-anchor * size, size]
     }
 
+    /// Where its surfaces are at `seconds`, unless its size never changes.
+    pub fn extent(&self, seconds: f64) -> Option<Extent> {
+        match &self.art {
+            Art::Shape(shape) => (!shape.is_still()).then(|| shape.extent(seconds)),
+            Art::Image { skin, width, anchor } => width.as_ref().filter(|width| !width.is_constant()).map(|_| {
+                let [corner, size] = Self::frame(skin, width, *anchor, 0, seconds);
+                Extent::Frame([corner, corner, corner + size, corner + size])
+            }),
+        }
+    }
+
+    /// The seconds at which its size has a key.
+    pub fn size_keys(&self) -> impl Iterator<Item = f64> {
+        match &self.art {
+            Art::Shape(shape) => shape.size_keys(),
+            Art::Image { width, .. } => width.iter().flat_map(Keys::places).collect(),
+        }
+        .into_iter()
+    }
+
     /// What particles hit at `seconds` on the layer's clock, about its position.
     pub fn solid(&self, seconds: f64) -> Arc<Solid> {
         match &self.art {
@@ -51,13 +70,7 @@ impl Figure {
 impl Site<'_> {
     /// Whether any particles collide with this layer.
     fn is_hit(&self) -> bool {
-        let Some(name) = &self.hierarchy.layers[self.index].common.name else { return false };
-        self.hierarchy.layers.iter().any(|layer| match &layer.kind {
-            Kind::Particles(particles) => {
-                particles.collide.iter().flat_map(|collide| &collide.with).any(|with| with.value == name.value)
-            }
-            _ => false,
-        })
+        self.hierarchy.is_hit[self.index]
     }
 }
 
@@ -91,7 +104,12 @@ impl Resolver<'_> {
         let Bitmap { width, height, texels } = &letters.bitmap;
         let mut bitmap = Bitmap { width: *width, height: *height, texels: vec![[0; 4]; texels.len()] };
         let coverage: Vec<_> = texels.iter().map(|texel| texel[3]).collect();
-        super::shape::paint_over(&mut bitmap, &coverage, &Paint::new(&text.color), letters.origin, letters.side);
+        super::shape::paint_over(
+            &mut bitmap,
+            &coverage,
+            &Paint::new(&text.color),
+            super::shape::upright_grid(letters.origin, letters.side),
+        );
 
         let size = bitmap.size() * letters.side;
         // Whole pixels keep the letters sharp when the position is whole.
@@ -103,10 +121,8 @@ impl Resolver<'_> {
     }
 
     pub(super) fn shape(&mut self, shape: &spec::Shape, site: &Site) -> Result<Figure, Problem> {
-        if let Some(path) = &shape.path {
-            self.outline(path, site.span)?;
-        }
-        let resolved = Shape::new(shape, self.resolution(site), !self.pixel_art, site)?;
+        let outline = shape.path.as_ref().map(|path| self.outline(path, site.span)).transpose()?;
+        let resolved = Shape::new(shape, outline, self.resolution(site), !self.pixel_art, site)?;
         self.count_pixels(resolved.texture_pixels(0.0), site.span)?;
         Ok(Figure { art: Art::Shape(resolved), opacity: shape.opacity.clone(), aliased: false, mask: None })
     }

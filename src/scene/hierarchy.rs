@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use crate::limits;
 use crate::preset::layer::{Kind, LayerType};
-use crate::preset::{At, Layer, Problem};
+use crate::preset::{At, Layer, Problem, Speller};
 
 pub struct Hierarchy<'a> {
     pub layers: &'a [Layer],
@@ -12,6 +12,9 @@ pub struct Hierarchy<'a> {
     pub parents: Vec<Option<usize>>,
     /// Whether deaths or collisions fire the layer.
     pub triggered: Vec<bool>,
+    /// Whether any particles collide with the layer.
+    pub is_hit: Vec<bool>,
+    speller: Speller,
     /// Every layer, after its parent and whatever triggers it.
     pub order: Vec<usize>,
 }
@@ -45,6 +48,8 @@ impl<'a> Hierarchy<'a> {
             by_name,
             parents: vec![None; layers.len()],
             triggered: vec![false; layers.len()],
+            is_hit: vec![false; layers.len()],
+            speller: Speller::default(),
             order: Vec::new(),
         };
         let needs = hierarchy.needs(problems);
@@ -57,7 +62,10 @@ impl<'a> Hierarchy<'a> {
 
     pub fn find(&self, name: &At<String>) -> Result<usize, Problem> {
         let names = self.layers.iter().filter_map(|layer| Some(layer.common.name.as_ref()?.as_str()));
-        let unknown = || name.span.problem(format!("no layer is named `{}`", name.value)).suggest(name, names);
+        let unknown = || {
+            let problem = name.span.problem(format!("no layer is named `{}`", name.value));
+            self.speller.improve(problem, |problem| problem.suggest(name, names))
+        };
         self.by_name.get(name.as_str()).copied().ok_or_else(unknown)
     }
 
@@ -92,6 +100,9 @@ impl<'a> Hierarchy<'a> {
                 }));
             }
             let Kind::Particles(particles) = &layer.kind else { continue };
+            for name in particles.collide.iter().flat_map(|collide| &collide.with) {
+                self.by_name.get(name.as_str()).inspect(|&&hit| self.is_hit[hit] = true);
+            }
             for name in particles.on_death.iter().chain(&particles.on_collide) {
                 match self.find_of(name, &[LayerType::Particles], "a particle layer") {
                     Ok(target) => {

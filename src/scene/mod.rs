@@ -5,13 +5,17 @@ mod bitmap;
 mod builtin;
 mod emitter;
 mod figure;
+mod font;
 mod forces;
 mod gradient;
+mod growth;
 mod hierarchy;
+mod idle;
 mod layer;
 mod looping;
 mod motion;
 mod outline;
+mod pixel_shape;
 mod placement;
 mod schedule;
 mod shape;
@@ -27,13 +31,16 @@ use std::sync::Arc;
 
 use glam::Vec2;
 
-pub use bitmap::{Bitmap, decode_image, to_byte};
+pub use bitmap::{Bitmap, to_byte};
 pub use emitter::{Emitter, Look};
 pub use figure::{Art, Figure};
 pub use forces::{Collide, Forces};
 pub use gradient::Paint;
+pub use growth::Extent;
+pub use idle::idle_keys;
 pub use layer::{Content, Layer};
 pub use outline::Route;
+pub use pixel_shape::Patch;
 pub use placement::Host;
 pub use schedule::{Birth, Schedule, Turn};
 pub use shape::Inked;
@@ -49,6 +56,8 @@ use crate::preset::{Canvas, Document, PostStep, Preset, Problem};
 use crate::{Error, Result, limits};
 
 const STEPS_PER_SECOND: i64 = 120;
+/// In texels, for all of a preset's textures together.
+const LARGE_TEXTURES: u64 = 1024 * 1024;
 
 pub struct Scene {
     /// The size that is drawn, in pixels.
@@ -59,6 +68,9 @@ pub struct Scene {
     pub enlargement: u32,
     pub pixel_art: bool,
     pub background: Option<Paint>,
+    backdrop: Paint,
+    /// A copy of them for every width and height would take too much memory.
+    pub has_large_textures: bool,
     pub duration: f64,
     pub fps: f64,
     /// The duration, if the effect loops.
@@ -76,7 +88,7 @@ pub struct Scene {
 }
 
 impl Scene {
-    pub fn resolve(preset: Preset, document: &mut Document, scale: f64) -> Result<Self> {
+    pub fn resolve(preset: &Preset, document: &mut Document, scale: f64) -> Result<Self> {
         let canvas = &preset.canvas;
         let duration = duration(canvas, document);
         let period = canvas.r#loop.then(|| Time::from_seconds(duration));
@@ -98,6 +110,7 @@ impl Scene {
             path_points: 0,
         };
         let (layers, emitters) = resolver.layers(&preset.layers, canvas.seed);
+        let has_large_textures = resolver.texture_pixels > LARGE_TEXTURES;
         document.verdict()?;
 
         let samples = if canvas.shutter > 0.0 { canvas.shutter_samples } else { 1 };
@@ -108,6 +121,8 @@ impl Scene {
             enlargement,
             pixel_art: canvas.pixel_art,
             background: canvas.background.as_ref().map(Paint::new),
+            backdrop: Paint::new(&canvas.backdrop),
+            has_large_textures,
             duration,
             fps: canvas.fps,
             period,
@@ -116,8 +131,13 @@ impl Scene {
             layer_names: preset.layers.iter().enumerate().map(|(index, layer)| layer.name_at(index)).collect(),
             emitters,
             steps: Grid::fitted(Time::SECOND, STEPS_PER_SECOND, period),
-            post: preset.post,
+            post: preset.post.clone(),
         })
+    }
+
+    /// What goes beneath the finished picture of a preview. A background leaves no use for it.
+    pub fn backdrop(&self) -> Option<&Paint> {
+        self.background.is_none().then_some(&self.backdrop)
     }
 
     /// The particle layer at `index`.
@@ -172,7 +192,7 @@ struct Resolver<'a> {
     pixel_art: bool,
     period: Option<Time>,
     /// Decoded image files, by the source that names them and the name.
-    images: HashMap<(usize, String), Arc<Texture>>,
+    images: HashMap<(usize, String), Arc<skin::ImageFrames>>,
     texture_pixels: u64,
     path_points: usize,
 }

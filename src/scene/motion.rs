@@ -97,10 +97,12 @@ impl Transform {
         self.motion.at(time.seconds())
     }
 
-    pub fn is_still(&self) -> bool {
+    pub fn stays_put(&self) -> bool {
         matches!(&self.motion, Motion::Keys(keys) if keys.is_constant())
-            && self.angle.is_constant()
-            && self.scale.is_constant()
+    }
+
+    pub fn is_still(&self) -> bool {
+        self.stays_put() && self.angle.is_constant() && self.scale.is_constant()
     }
 
     /// The times at which what this carries may jump or turn sharply.

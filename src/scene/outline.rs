@@ -45,6 +45,16 @@ impl Outline {
         self.contours.iter().flatten().copied()
     }
 
+    /// The point on it that is nearest to `point`.
+    pub fn nearest(&self, point: Vec2) -> Vec2 {
+        let on_line = |pair: &[Vec2]| {
+            let way = pair[1] - pair[0];
+            pair[0] + way * ((point - pair[0]).dot(way) / way.length_squared()).clamp(0.0, 1.0)
+        };
+        let candidates = self.contours.iter().flat_map(|contour| contour.windows(2)).map(on_line);
+        candidates.min_by(|a, b| a.distance_squared(point).total_cmp(&b.distance_squared(point))).unwrap_or(point)
+    }
+
     pub fn is_closed(&self) -> bool {
         self.contours.iter().all(|contour| contour[0].distance(contour[contour.len() - 1]) < 1e-3)
     }

@@ -76,6 +76,12 @@ impl Placement {
         }
     }
 
+    /// Whether its position on its host never changes, though it may turn there.
+    pub fn stays_put(&self) -> bool {
+        let Some((own, above)) = self.chain.split_last() else { return true };
+        own.transform.stays_put() && above.iter().all(|link| link.transform.is_still())
+    }
+
     /// Whether the layer sits exactly on its host.
     pub fn is_identity(&self) -> bool {
         self.still == Some(Pose::IDENTITY)

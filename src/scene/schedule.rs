@@ -83,6 +83,16 @@ impl Schedule {
         Ok(())
     }
 
+    /// About how many repeats of its bursts [`Self::births`] tries, to find those within a `span` of time.
+    pub fn search_cost(&self, span: Time) -> u64 {
+        let repeats = |burst: &Burst| {
+            let in_reach = (burst.time.high - burst.time.low + span.seconds()) / burst.every;
+            (in_reach as u64 + 1).min(burst.times as u64)
+        };
+        let laps = self.period.map_or(1, |period| (self.last_burst() + span).laps(period).0 as u64 + 1);
+        self.bursts.iter().map(repeats).fold(0, u64::saturating_add).saturating_mul(laps)
+    }
+
     fn last_burst(&self) -> Time {
         let last = |burst: &Burst| Time::from_seconds(burst.time.high + burst.every * (burst.times - 1) as f64);
         self.bursts.iter().map(last).fold(Time::ZERO, Time::max)

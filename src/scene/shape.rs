@@ -10,9 +10,9 @@ use super::bitmap::to_byte;
 use super::layer::Site;
 use super::outline::{Outline, TOLERANCE};
 use super::solid::Solid;
-use super::{Bitmap, Form, Paint, Texture};
+use super::{Bitmap, Extent, Form, Paint, Texture};
 use crate::math::Keys;
-use crate::math::simd::{LANES, lanewise, splat, vectorized};
+use crate::math::simd::{LANES, lanewise, vectorized};
 use crate::preset::Problem;
 use crate::preset::figure as spec;
 
@@ -21,7 +21,7 @@ const LARGEST_SIDE: f32 = 4096.0;
 
 pub struct Shape {
     geometry: Geometry,
-    inks: Arc<Inks>,
+    pub(super) inks: Arc<Inks>,
     /// 0 if there is no stroke.
     stroke_width: Keys<f64>,
     resolution: f32,
@@ -56,7 +56,8 @@ struct Still {
 enum Geometry {
     Rect(Keys<Vec2>),
     Circle(Keys<f64>),
-    Path(BezPath),
+    /// Also as straight lines.
+    Path(BezPath, Arc<Outline>),
 }
 
 /// A shape at one instant, as a sprite about the layer's position.
@@ -69,11 +70,18 @@ pub struct Drawing {
 }
 
 impl Shape {
-    pub(super) fn new(shape: &spec::Shape, resolution: f32, antialias: bool, site: &Site) -> Result<Self, Problem> {
-        let (geometry, is_still) = match (&shape.rect, &shape.circle, &shape.path) {
+    /// `outline` is that of its path, if it has one.
+    pub(super) fn new(
+        shape: &spec::Shape,
+        outline: Option<Outline>,
+        resolution: f32,
+        antialias: bool,
+        site: &Site,
+    ) -> Result<Self, Problem> {
+        let (geometry, is_still) = match (&shape.rect, &shape.circle, shape.path.as_ref().zip(outline)) {
             (Some(size), None, None) => (Geometry::Rect(size.clone()), size.is_constant()),
             (None, Some(radius), None) => (Geometry::Circle(radius.clone()), radius.is_constant()),
-            (None, None, Some(path)) => (Geometry::Path(path.0.clone()), true),
+            (None, None, Some((path, outline))) => (Geometry::Path(path.0.clone(), outline.into()), true),
             _ if site.flawed => return Err(Problem::reported()),
             _ => return Err(site.span.problem("a shape needs exactly one of `rect`, `circle` and `path`")),
         };
@@ -94,34 +102,81 @@ impl Shape {
 
     /// `None` if there is nothing to see.
     pub fn drawing(&self, seconds: f64) -> Option<Drawing> {
+        if self.is_empty(seconds) {
+            return None;
+        }
         let draw = || self.computed(seconds).or_else(|| self.painted(seconds));
         self.still.as_ref().map_or_else(draw, |still| still.drawing.get_or_init(draw).clone())
     }
 
     pub fn solid(&self, seconds: f64) -> Arc<Solid> {
         let build = || {
-            let half_stroke = self.stroke_width(seconds) / 2.0;
-            Arc::new(match (&self.geometry, &self.inks.fill) {
-                (Geometry::Circle(radius), Some(_)) => Solid::Circle(radius.at(seconds) as f32 + half_stroke),
+            Arc::new(match self.extent(seconds) {
+                _ if self.is_empty(seconds) => Solid::Polygons(Vec::new()),
+                // The lines that stand for a circle would differ from step to step, by more than a particle's gap.
+                Extent::Ring(radii) if self.inks.fill.is_some() || !self.is_still() => Solid::Ring(radii),
                 _ => Solid::polygons(self.parts(seconds).map(|(outline, _)| outline)),
             })
         };
         self.still.as_ref().map_or_else(build, |still| still.solid.get_or_init(build).clone())
     }
 
+    pub fn extent(&self, seconds: f64) -> Extent {
+        let half_width = self.stroke_width(seconds) / 2.0;
+        let hole = |half: f32| if self.inks.fill.is_some() { 0.0 } else { (half - half_width).max(0.0) };
+        match &self.geometry {
+            Geometry::Circle(radius) => {
+                let radius = radius.at(seconds).max(0.0) as f32;
+                Extent::Ring([hole(radius), radius + half_width])
+            }
+            Geometry::Rect(size) => {
+                let half = size.at(seconds).max(Vec2::ZERO) / 2.0;
+                Extent::Frame([-half - half_width, -half.map(hole), half.map(hole), half + half_width])
+            }
+            Geometry::Path(_, outline) => Extent::Stroke { path: outline.clone(), half_width },
+        }
+    }
+
+    /// The seconds at which a dimension has a key.
+    pub fn size_keys(&self) -> Vec<f64> {
+        let own: Vec<_> = match &self.geometry {
+            Geometry::Circle(radius) => radius.places().collect(),
+            Geometry::Rect(size) => size.places().collect(),
+            Geometry::Path(..) => Vec::new(),
+        };
+        own.into_iter().chain(self.stroke_width.places()).collect()
+    }
+
+    /// As in SVG, a circle or a rectangle with no area has no stroke either.
+    pub fn is_empty(&self, seconds: f64) -> bool {
+        match &self.geometry {
+            Geometry::Circle(radius) => radius.at(seconds) <= 0.0,
+            Geometry::Rect(size) => size.at(seconds).min_element() <= 0.0,
+            Geometry::Path(..) => false,
+        }
+    }
+
     pub fn is_still(&self) -> bool {
         self.still.is_some()
     }
 
+    pub(super) fn is_rect(&self) -> bool {
+        matches!(self.geometry, Geometry::Rect(_))
+    }
+
+    pub(super) fn is_path(&self) -> bool {
+        matches!(self.geometry, Geometry::Path(..))
+    }
+
     /// About how many texels its drawing takes.
     pub fn texture_pixels(&self, seconds: f64) -> u64 {
-        let Geometry::Path(path) = &self.geometry else { return 0 };
+        let Geometry::Path(path, _) = &self.geometry else { return 0 };
         let (bounds, stroke) = (path.bounding_box(), self.stroke_width(seconds));
         let side = |length: f64| ((length as f32 + stroke) * self.resolution + 2.0).min(LARGEST_SIDE) as u64;
         side(bounds.width()) * side(bounds.height())
     }
 
-    fn stroke_width(&self, seconds: f64) -> f32 {
+    pub(super) fn stroke_width(&self, seconds: f64) -> f32 {
         self.stroke_width.at(seconds).max(0.0) as f32
     }
 
@@ -130,7 +185,7 @@ impl Shape {
         let (size, is_round) = match &self.geometry {
             Geometry::Rect(size) => (size.at(seconds), false),
             Geometry::Circle(radius) => (Vec2::splat(2.0 * radius.at(seconds) as f32), true),
-            Geometry::Path(_) => return None,
+            Geometry::Path(..) => return None,
         };
         let width = self.stroke_width(seconds);
         let outer = (size + width).max(Vec2::ZERO);
@@ -147,27 +202,29 @@ impl Shape {
         Some(Drawing { form, corner: outer * -0.5, size: outer, color })
     }
 
-    fn path(&self, seconds: f64) -> BezPath {
+    pub(super) fn path(&self, seconds: f64) -> BezPath {
         match &self.geometry {
             Geometry::Rect(size) => {
                 let [width, height] = size.at(seconds).to_array().map(|side| f64::from(side.max(0.0)));
                 Rect::from_center_size((0.0, 0.0), (width, height)).to_path(TOLERANCE)
             }
             Geometry::Circle(radius) => Circle::new((0.0, 0.0), radius.at(seconds).max(0.0)).to_path(TOLERANCE),
-            Geometry::Path(path) => path.clone(),
+            Geometry::Path(path, _) => path.clone(),
         }
+    }
+
+    /// The area that the stroke covers.
+    pub(super) fn stroked(&self, seconds: f64) -> BezPath {
+        let join = if self.is_rect() { Join::Miter } else { Join::Round };
+        let style = kurbo::Stroke::new(self.stroke_width(seconds).into()).with_join(join);
+        kurbo::stroke(self.path(seconds), &style, &StrokeOpts::default(), TOLERANCE)
     }
 
     /// The fill and then the stroke, each as an area.
     fn parts(&self, seconds: f64) -> impl Iterator<Item = (Outline, &Paint)> {
-        let path = self.path(seconds);
-        let width = self.stroke_width(seconds);
-        let stroke = self.inks.stroke.as_ref().filter(|_| width > 0.0).map(|paint| {
-            let join = if matches!(self.geometry, Geometry::Rect(_)) { Join::Miter } else { Join::Round };
-            let style = kurbo::Stroke::new(width.into()).with_join(join);
-            (Outline::new(kurbo::stroke(&path, &style, &StrokeOpts::default(), TOLERANCE)), paint)
-        });
-        self.inks.fill.as_ref().map(|paint| (Outline::new(&path), paint)).into_iter().chain(stroke)
+        let stroke = self.inks.stroke.as_ref().filter(|_| self.stroke_width(seconds) > 0.0);
+        let fill = self.inks.fill.as_ref().map(|paint| (Outline::new(self.path(seconds)), paint));
+        fill.into_iter().chain(stroke.map(|paint| (Outline::new(self.stroked(seconds)), paint)))
     }
 
     fn painted(&self, seconds: f64) -> Option<Drawing> {
@@ -184,8 +241,7 @@ impl Shape {
                 &mut bitmap,
                 &outline.coverage(corner, resolution, [width, height], self.antialias),
                 paint,
-                corner,
-                1.0 / resolution,
+                upright_grid(corner, 1.0 / resolution),
             );
         }
         let size = bitmap.size() / resolution;
@@ -193,24 +249,30 @@ impl Shape {
     }
 }
 
-/// Lays `paint` over `bitmap` through `coverage`. The top left corner is at `origin`, and a texel is `side` wide.
-pub fn paint_over(bitmap: &mut Bitmap, coverage: &[u8], paint: &Paint, origin: Vec2, side: f32) {
+/// For [`paint_over`]: square texels of this `side`.
+pub fn upright_grid(origin: Vec2, side: f32) -> [Vec2; 3] {
+    [origin, Vec2::X * side, Vec2::Y * side]
+}
+
+/// Lays `paint` over `bitmap` through `coverage`. The vectors are in the paint's units: the bitmap's top left corner,
+/// and a step of one texel right and down.
+pub fn paint_over(bitmap: &mut Bitmap, coverage: &[u8], paint: &Paint, [origin, right, down]: [Vec2; 3]) {
     let width = bitmap.width as usize;
     vectorized!(simd => {
-        for (row, (texels, coverage)) in bitmap.texels.chunks_mut(width).zip(coverage.chunks(width)).enumerate() {
-            let y = splat(simd, origin.y + (row as f32 + 0.5) * side);
-            for (chunk, (texels, coverage)) in texels.chunks_mut(LANES).zip(coverage.chunks(LANES)).enumerate() {
-                if coverage.iter().all(|&covered| covered == 0) {
-                    continue;
-                }
-                let x = lanewise!(simd, lane => origin.x + ((chunk * LANES + lane) as f32 + 0.5) * side);
-                let colors = paint.at(x, y).map(SimdBase::to_array);
-                for (lane, (texel, covered)) in texels.iter_mut().zip(coverage).enumerate() {
-                    let share = f32::from(*covered) / 255.0;
-                    let kept = (1.0 - colors[3][lane] * share) / 255.0;
-                    *texel = std::array::from_fn(|c| to_byte(colors[c][lane] * share + f32::from(texel[c]) * kept));
+            for (row, (texels, coverage)) in bitmap.texels.chunks_mut(width).zip(coverage.chunks(width)).enumerate() {
+                let start = origin + down * (row as f32 + 0.5);
+                for (chunk, (texels, coverage)) in texels.chunks_mut(LANES).zip(coverage.chunks(LANES)).enumerate() {
+                    if coverage.iter().all(|&covered| covered == 0) {
+                        continue;
+                    }
+                    let columns = lanewise!(simd, lane => (chunk * LANES + lane) as f32 + 0.5);
+    let colors = paint.at(columns * right.x + start.x, columns * right.y + start.y).map(SimdBase::to_array);
+                    for (lane, (texel, covered)) in texels.iter_mut().zip(coverage).enumerate() {
+                        let share = f32::from(*covered) / 255.0;
+                        let kept = (1.0 - colors[3][lane] * share) / 255.0;
+                        *texel = std::array::from_fn(|c| to_byte(colors[c][lane] * share + f32::from(texel[c]) * kept));
+                    }
                 }
             }
-        }
-    });
+        });
 }

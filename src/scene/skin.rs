@@ -6,6 +6,7 @@ use glam::Vec2;
 
 use super::bitmap::to_byte;
 use super::{Bitmap, Inked, Resolver, Texture, builtin};
+use crate::decode::{self, ImageFile};
 use crate::limits;
 use crate::math::random::{Id, Purpose};
 use crate::preset::texture::{self as spec, BuiltIn, Composed};
@@ -64,14 +65,49 @@ pub struct Skin {
 struct Flipbook {
     first: usize,
     cells: usize,
-    fps: Option<At<f32>>,
+    pace: Pace,
     looped: bool,
     random_start: bool,
 }
 
+#[derive(Clone)]
+enum Pace {
+    OverLife,
+    /// Cells a second.
+    Steady(At<f32>),
+    /// The second at which each cell ends, as an animated file has it.
+    Timed(At<Vec<f32>>),
+}
+
+/// The frames of an image file. Most have one.
+pub(super) struct ImageFrames {
+    textures: Vec<Arc<Texture>>,
+    /// The second at which each ends.
+    ends: Vec<f32>,
+    loops: bool,
+}
+
+impl Flipbook {
+    /// The cell that has been reached from the cell `first`. It may lie beyond the last.
+    #[inline]
+    fn played(&self, first: usize, age: f32, life: f32) -> usize {
+        // The nudge keeps a cell that starts exactly now from being lost to rounding.
+        let whole = |cells: f32| (cells + 1e-3) as u32 as usize;
+        match &self.pace {
+            Pace::OverLife => first + whole(life * self.cells as f32),
+            Pace::Steady(fps) => first + whole(age * fps.value),
+            Pace::Timed(ends) => {
+                let seconds = age + first.checked_sub(1).map_or(0.0, |before| ends[before]) + 1e-4;
+                let seconds = if self.looped { seconds.rem_euclid(ends[ends.len() - 1]) } else { seconds };
+                ends.partition_point(|&end| end <= seconds)
+            }
+        }
+    }
+}
+
 impl Skin {
     pub fn single(form: Form, size: Vec2) -> Self {
-        let book = Flipbook { first: 0, cells: 1, fps: None, looped: false, random_start: false };
+        let book = Flipbook { first: 0, cells: 1, pace: Pace::OverLife, looped: false, random_start: false };
         Self { forms: vec![form], sizes: vec![size], books: vec![book] }
     }
 
@@ -79,20 +115,20 @@ impl Skin {
     #[inline]
     pub fn cell(&self, id: Id, age: f32, life: f32) -> usize {
         let book = &self.books[id.pick(Purpose::Texture, self.books.len())];
-        // The nudge keeps a cell that starts exactly now from being lost to rounding.
-        let played = (book.fps.as_ref().map_or(life * book.cells as f32, |fps| age * fps.value) + 1e-3) as u32 as usize;
-        let cell = played + if book.random_start { id.pick(Purpose::FirstCell, book.cells) } else { 0 };
+        let first = if book.random_start { id.pick(Purpose::FirstCell, book.cells) } else { 0 };
+        let cell = book.played(first, age, life);
         book.first + if book.looped { cell % book.cells } else { cell.min(book.cells - 1) }
     }
 
     /// For each flipbook that repeats at its own rate: where that is written, and its cells and seconds.
     pub fn cycles(&self) -> impl Iterator<Item = (Span, f64, f64)> + '_ {
         let repeating = self.books.iter().filter(|book| book.looped && book.cells > 1);
-        repeating.filter_map(|book| {
-            book.fps
-                .as_ref()
-                .filter(|fps| fps.value > 0.0)
-                .map(|fps| (fps.span, book.cells as f64, book.cells as f64 / f64::from(fps.value)))
+        repeating.filter_map(|book| match &book.pace {
+            Pace::Steady(fps) if fps.value > 0.0 => {
+                Some((fps.span, book.cells as f64, book.cells as f64 / f64::from(fps.value)))
+            }
+            Pace::Timed(ends) => Some((ends.span, book.cells as f64, ends[ends.len() - 1].into())),
+            _ => None,
         })
     }
 }
@@ -103,15 +139,7 @@ impl Resolver<'_> {
         for texture in textures {
             let cells = self.cells(texture, usage);
             let Some(cells) = self.attempt(cells) else { continue };
-            let (fps, looped, random_start) = match &texture.value {
-                spec::Texture::Composed(book) => (
-                    book.fps.clone(),
-                    book.r#loop.unwrap_or(book.fps.is_some() || book.random_start),
-                    book.random_start,
-                ),
-                _ => (Some(At::default()), true, true),
-            };
-            skin.books.push(Flipbook { first: skin.forms.len(), cells: cells.len(), fps, looped, random_start });
+            skin.books.push(self.flipbook(texture, skin.forms.len(), cells.len()));
             for (form, size) in cells {
                 skin.forms.push(form);
                 skin.sizes.push(size);
@@ -119,6 +147,27 @@ impl Resolver<'_> {
         }
         let default = if usage == Use::Ribbons { Form::Profile([1.0, 0.0, 0.0]) } else { Form::Glow };
         if skin.books.is_empty() { Skin::single(default, BUILT_IN_SIZE) } else { skin }
+    }
+
+    /// How the `cells` of a texture are played. They start at the form `first`.
+    fn flipbook(&self, texture: &At<spec::Texture>, first: usize, cells: usize) -> Flipbook {
+        let (file, table) = match &texture.value {
+            // Each particle keeps the shape that it draws.
+            spec::Texture::BuiltIn(_) => {
+                return Flipbook { first, cells, pace: Pace::Steady(At::default()), looped: true, random_start: true };
+            }
+            spec::Texture::File(file) => (Some(file), None),
+            spec::Texture::Composed(table) => (table.file.as_ref().filter(|_| table.grid == [1, 1]), Some(table)),
+        };
+        let animation = file.and_then(|file| self.images.get(&(file.span.source, file.value.clone())));
+        let (fps, random_start) = table.map_or((None, false), |table| (table.fps.clone(), table.random_start));
+        let (pace, repeats) = match (fps, animation) {
+            (Some(fps), _) => (Pace::Steady(fps), true),
+            (None, Some(file)) => (Pace::Timed(At { value: file.ends.clone(), span: texture.span }), file.loops),
+            (None, None) => (Pace::OverLife, false),
+        };
+        let looped = table.and_then(|table| table.r#loop).unwrap_or(repeats || random_start);
+        Flipbook { first, cells, pace, looped, random_start }
     }
 
     /// The pixels of a texture's first cell, and its default size.
@@ -139,14 +188,16 @@ impl Resolver<'_> {
             spec::Texture::BuiltIn(name) => {
                 return Ok(built_in(*name, usage).into_iter().map(|form| (form, BUILT_IN_SIZE)).collect());
             }
-            spec::Texture::File(file) => return Ok(vec![at_own_size(self.image(file)?)]),
+            spec::Texture::File(file) => {
+                return Ok(self.image(file)?.textures.iter().cloned().map(at_own_size).collect());
+            }
             spec::Texture::Composed(composed) => composed,
         };
-        let sheet = match (&composed.file, &composed.pixels) {
-            (Some(file), _) => self.image(file)?,
+        let frames = match (&composed.file, &composed.pixels) {
+            (Some(file), _) => self.image(file)?.textures.clone(),
             (_, Some(pixels)) => {
                 self.count_pixels(0, pixels.span)?;
-                self.texture(draw_pixels(pixels, composed)?, true, pixels.span)?
+                vec![self.texture(draw_pixels(pixels, composed)?, true, pixels.span)?]
             }
             _ if composed.frames.is_empty() => return Err(texture.span.problem("this flipbook has no frames")),
             _ => return composed.frames.iter().map(|frame| Ok(self.cells(frame, usage)?.swap_remove(0))).collect(),
@@ -159,8 +210,9 @@ impl Resolver<'_> {
             cells => cells.as_ref().map_or(columns * rows, |cells| cells.value),
         };
         if columns * rows == 1 {
-            return Ok(vec![at_own_size(sheet)]);
+            return Ok(frames.into_iter().map(at_own_size).collect());
         }
+        let sheet = &frames[0];
         let Bitmap { width, height, .. } = sheet.bitmap;
         if width % columns != 0 || height % rows != 0 {
             return Err(texture.span.problem(format!(
@@ -173,18 +225,29 @@ impl Resolver<'_> {
         (0..count).map(|index| self.texture(cell(index), sheet.crisp, texture.span).map(at_own_size)).collect()
     }
 
-    fn image(&mut self, file: &At<String>) -> Result<Arc<Texture>, Problem> {
+    fn image(&mut self, file: &At<String>) -> Result<Arc<ImageFrames>, Problem> {
         let key = (file.span.source, file.value.clone());
-        if let Some(texture) = self.images.get(&key) {
-            return Ok(texture.clone());
+        if let Some(image) = self.images.get(&key) {
+            return Ok(image.clone());
         }
         self.count_pixels(0, file.span)?;
-        let bitmap = Bitmap::decode(&self.document.read_file(file)?);
-        let bitmap =
-            bitmap.map_err(|cause| file.span.problem(format!("cannot use `{}` as a texture: {cause}", file.value)))?;
-        let texture = self.texture(bitmap, false, file.span)?;
-        self.images.insert(key, texture.clone());
-        Ok(texture)
+        let unusable = |cause: String| file.span.problem(format!("cannot use `{}` as a texture: {cause}", file.value));
+        let ImageFile { frames, loops } =
+            decode::open(self.document.read_file(file)?, limits::TEXTURE_SIDE).map_err(unusable)?;
+        let (mut textures, mut ends, mut end) = (Vec::new(), Vec::new(), 0.0);
+        for frame in frames {
+            let (image, seconds) = frame.map_err(unusable)?;
+            if textures.len() == limits::FLIPBOOK_CELLS as usize {
+                return Err(unusable(format!("it passes the limit of {} frames", limits::FLIPBOOK_CELLS)));
+            }
+            textures.push(self.texture(Bitmap::premultiplied(&image), false, file.span)?);
+            end += f64::from(seconds);
+            ends.push(end as f32);
+        }
+        if textures.is_empty() {
+            return Err(unusable("it has no frames".into()));
+        }
+        Ok(self.images.entry(key).or_insert(Arc::new(ImageFrames { textures, ends, loops })).clone())
     }
 
     pub(super) fn texture(&mut self, bitmap: Bitmap, crisp: bool, span: Span) -> Result<Arc<Texture>, Problem> {

@@ -12,14 +12,12 @@ const EDGES_PER_GROUP: usize = 16;
 
 /// About the layer's position. A particle that is inside already passes out freely.
 pub enum Solid {
-    Circle(f32),
+    /// The inner radius, which may be 0, and the outer.
+    Ring([f32; 2]),
     /// Areas that may overlap, each filled by the non-zero rule.
     Polygons(Vec<Vec<EdgeGroup>>),
     /// The layer's mask, stretched over this rectangle.
-    Pixels {
-        corner: Vec2,
-        size: Vec2,
-    },
+    Pixels { corner: Vec2, size: Vec2 },
 }
 
 pub struct EdgeGroup {
@@ -55,7 +53,7 @@ impl Solid {
     /// The top left and bottom right corners.
     pub fn bounds(&self) -> [Vec2; 2] {
         match self {
-            Self::Circle(radius) => [Vec2::splat(-radius), Vec2::splat(*radius)],
+            Self::Ring([_, radius]) => [Vec2::splat(-radius), Vec2::splat(*radius)],
             Self::Pixels { corner, size } => [*corner, corner + size],
             Self::Polygons(areas) => areas
                 .iter()
@@ -64,16 +62,28 @@ impl Solid {
         }
     }
 
+    pub fn contains(&self, point: Vec2, mask: Option<&Mask>) -> bool {
+        match self {
+            Self::Ring([inner, outer]) => (*inner..*outer).contains(&point.length()),
+            Self::Polygons(areas) => areas.iter().any(|groups| winding(groups, point) != 0),
+            Self::Pixels { corner, size } => {
+                mask.is_some_and(|mask| mask.is_solid((point - corner) * (mask.texture.bitmap.size() / size)))
+            }
+        }
+    }
+
     pub fn contact(&self, from: Vec2, to: Vec2, mask: Option<&Mask>) -> Option<Contact> {
         match self {
-            Self::Circle(radius) => hit_circle(*radius, from, to),
+            Self::Ring([inner, outer]) if inner >= outer => None,
+            Self::Ring([inner, _]) if from.length() < *inner => leave_circle(*inner, from, to),
+            Self::Ring([_, outer]) => hit_circle(*outer, from, to),
             Self::Polygons(areas) => {
                 let first = areas
                     .iter()
                     .flatten()
                     .filter_map(|group| group.contact(from, to))
                     .min_by(|a, b| a.share.total_cmp(&b.share))?;
-                areas.iter().all(|groups| winding(groups, from) == 0).then_some(first)
+                (!self.contains(from, mask)).then_some(first)
             }
             Self::Pixels { corner, size } => {
                 let mask = mask.filter(|_| size.min_element() > 0.0)?;
@@ -93,6 +103,14 @@ fn hit_circle(radius: f32, from: Vec2, to: Vec2) -> Option<Contact> {
     }
     let share = outside / (approach + discriminant.sqrt());
     (share <= 1.0).then(|| Contact { share, normal: from + way * share })
+}
+
+/// For a move that starts inside.
+fn leave_circle(radius: f32, from: Vec2, to: Vec2) -> Option<Contact> {
+    let way = to - from;
+    let (outward, inside) = (from.dot(way), (radius - from.length()) * (radius + from.length()));
+    let share = inside / (outward + (outward * outward + way.length_squared() * inside).sqrt());
+    (share <= 1.0).then(|| Contact { share, normal: -(from + way * share) })
 }
 
 impl EdgeGroup {
@@ -132,7 +150,11 @@ pub struct Mask {
 
 impl Mask {
     pub fn new(texture: Arc<Texture>) -> Self {
-        Self { solid: texture.bitmap.texels.iter().map(|texel| texel[3] >= 128).collect(), texture }
+        Self { solid: texture.bitmap.texels.iter().map(Self::holds).collect(), texture }
+    }
+
+    pub fn holds(texel: &[u8; 4]) -> bool {
+        texel[3] >= 128
     }
 
     fn is_solid(&self, texel: Vec2) -> bool {

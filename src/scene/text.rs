@@ -7,12 +7,8 @@ use embedded_graphics::pixelcolor::BinaryColor;
 use embedded_graphics::prelude::{DrawTarget, Drawable, OriginDimensions, Pixel, Point, Size};
 use embedded_graphics::text::{Baseline, Text};
 use glam::Vec2;
-use kurbo::{Affine, BezPath};
-use skrifa::instance::{LocationRef, Size as FontSize};
-use skrifa::outline::{DrawSettings, OutlinePen};
-use skrifa::{FontRef, MetadataProvider};
 
-use super::outline::Outline;
+use super::font::Font;
 use super::{Bitmap, Resolver};
 use crate::limits;
 use crate::preset::figure::Align;
@@ -74,10 +70,10 @@ impl Resolver<'_> {
         };
 
         let bytes = self.document.read_file(file)?;
-        let font = FontRef::from_index(&bytes, 0)
-            .map_err(|_| file.span.problem(format!("`{}` is not a TTF or OTF font", file.value)))?;
+        let font =
+            Font::new(&bytes).ok_or_else(|| file.span.problem(format!("`{}` is not a TTF or OTF font", file.value)))?;
         let (outline, extent) =
-            typeset(&font, text, size, align).map_err(|letter| missing(letter, &format!("`{}`", file.value)))?;
+            font.typeset(text, size, align.share()).map_err(|letter| missing(letter, &format!("`{}`", file.value)))?;
         let [low, high] = outline.bounds().unwrap_or_default();
         let (low, high) = ((low * resolution).floor(), (high * resolution).ceil());
         let texels = (high - low).to_array().map(|side| (side as u32).max(1));
@@ -123,68 +119,5 @@ impl DrawTarget for Bitmap {
             self.texels[point.y as usize * self.width as usize + point.x as usize] = [255; 4];
         }
         Ok(())
-    }
-}
-
-/// The outlines of `text` about its centre, and its extent. Fails with a letter that the font lacks.
-fn typeset(font: &FontRef, text: &str, size: f32, align: Align) -> Result<(Outline, Vec2), char> {
-    let (size, location) = (FontSize::new(size), LocationRef::default());
-    let (metrics, advances, glyphs, letters) =
-        (font.metrics(size, location), font.glyph_metrics(size, location), font.outline_glyphs(), font.charmap());
-    let mut lines = Vec::new();
-    for line in text.lines() {
-        let mut pen = Pen { path: BezPath::new(), x: 0.0 };
-        for letter in line.chars() {
-            let glyph = letters.map(letter).ok_or(letter)?;
-            glyphs
-                .get(glyph)
-                .and_then(|outline| outline.draw(DrawSettings::unhinted(size, location), &mut pen).ok())
-                .ok_or(letter)?;
-            pen.x += advances.advance_width(glyph).unwrap_or(0.0);
-        }
-        lines.push(pen);
-    }
-    let pitch = metrics.ascent - metrics.descent + metrics.leading;
-    let extent =
-        Vec2::new(lines.iter().map(|line| line.x).fold(0.0, f32::max), pitch * lines.len() as f32 - metrics.leading);
-    let placed = lines.into_iter().enumerate().flat_map(|(row, line)| {
-        let left = f64::from(extent.x - line.x) * align.share() - f64::from(extent.x) / 2.0;
-        let baseline = f64::from(metrics.ascent + pitch * row as f32 - extent.y / 2.0);
-        Affine::translate((left.round(), baseline.round())) * line.path
-    });
-    Ok((Outline::new(placed), extent))
-}
-
-/// Collects a line's glyphs, turning the font's upward y down.
-struct Pen {
-    path: BezPath,
-    x: f32,
-}
-
-impl Pen {
-    fn point(&self, x: f32, y: f32) -> kurbo::Point {
-        (f64::from(self.x + x), f64::from(-y)).into()
-    }
-}
-
-impl OutlinePen for Pen {
-    fn move_to(&mut self, x: f32, y: f32) {
-        self.path.move_to(self.point(x, y));
-    }
-
-    fn line_to(&mut self, x: f32, y: f32) {
-        self.path.line_to(self.point(x, y));
-    }
-
-    fn quad_to(&mut self, cx: f32, cy: f32, x: f32, y: f32) {
-        self.path.quad_to(self.point(cx, cy), self.point(x, y));
-    }
-
-    fn curve_to(&mut self, cx0: f32, cy0: f32, cx1: f32, cy1: f32, x: f32, y: f32) {
-        self.path.curve_to(self.point(cx0, cy0), self.point(cx1, cy1), self.point(x, y));
-    }
-
-    fn close(&mut self) {
-        self.path.close_path();
     }
 }

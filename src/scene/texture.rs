@@ -4,6 +4,7 @@
 //! close enough that one sample serves where mipmaps need two. A copy is made when it is first drawn.
 
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use glam::Vec2;
 
@@ -12,6 +13,12 @@ use super::Bitmap;
 /// Copies are shrunk from every sixth rung, about four times their size, so that errors do not pile up.
 const SOURCE_RUNGS: usize = 6;
 
+/// A sparse ladder has only every third rung, so each is about half the one before.
+const SPARSE_RUNGS: usize = 3;
+/// Squares are up to four times the size of their bitmap, and only make sampling faster. Once all of them together
+/// take this much, further levels do without.
+const MOST_SQUARE_BYTES: usize = 128 << 20;
+static SQUARE_BYTES: AtomicUsize = AtomicUsize::new(0);
 /// Any 16-bit index finds a whole texel among this many numbers.
 pub const WINDOW: usize = (1 << 16) + 3;
 
@@ -25,16 +32,21 @@ pub struct Texture {
     pub reach: f32,
     ladders: [Vec<u32>; 2],
     shrunk: Vec<OnceLock<Box<Bitmap>>>,
-    levels: Vec<OnceLock<Box<Level>>>,
+    squares: Vec<OnceLock<Squares>>,
 }
 
-/// One size of a texture, laid out so that one load fetches all that a bilinear sample needs.
-pub struct Level {
-    pub size: Vec2,
+/// One size of a texture.
+pub struct Level<'a> {
+    pub bitmap: &'a Bitmap,
+    /// The same laid out so that one load fetches all that a bilinear sample needs, or else empty.
+    ///
     /// For each texel, a number for each channel, or for alpha alone if the texture is white: its value, and its
-    /// neighbours' below, right and diagonal, a byte apiece. Padded to a [`WINDOW`], unless that would waste much.
-    pub squares: Vec<u32>,
+    /// neighbours' below, right and diagonal, a byte apiece. Padded to a [`WINDOW`] if 16 bits reach them all, unless
+    /// that would waste much.
+    pub squares: &'a [u32],
 }
+
+struct Squares(Box<[u32]>);
 
 impl Texture {
     pub fn new(bitmap: Bitmap, crisp: bool) -> Self {
@@ -46,7 +58,7 @@ impl Texture {
             white: bitmap.texels.iter().all(|&[r, g, b, a]| [r, g, b] == [a; 3]),
             reach: reach(&bitmap),
             shrunk: (0..count).map(|_| OnceLock::new()).collect(),
-            levels: (0..count).map(|_| OnceLock::new()).collect(),
+            squares: (0..count).map(|_| OnceLock::new()).collect(),
             bitmap,
             crisp,
             ladders,
@@ -54,20 +66,24 @@ impl Texture {
     }
 
     /// The largest copy whose texels are at least a pixel wide when the texture is drawn at `size`.
+    /// On a `sparse` ladder, it is the nearest to that.
     #[inline]
-    pub fn level(&self, size: Vec2) -> &Level {
+    pub fn level(&self, size: Vec2, sparse: bool) -> Level<'_> {
         let rung = |ladder: &[u32], drawn: f32| {
             let drawn = (drawn + 0.01) as u32;
-            if drawn >= ladder[0] { 0 } else { ladder.partition_point(|&side| side > drawn).min(ladder.len() - 1) }
+            let rung = if drawn >= ladder[0] { 0 } else { ladder.partition_point(|&side| side > drawn) };
+            if sparse { (rung + 1) / SPARSE_RUNGS * SPARSE_RUNGS } else { rung }.min(ladder.len() - 1)
         };
         let rungs = [rung(&self.ladders[0], size.x), rung(&self.ladders[1], size.y)];
-        self.levels[self.index(rungs)].get_or_init(|| Box::new(Level::new(self.shrunk(rungs), self.white)))
+        let bitmap = self.shrunk(rungs);
+        Level { bitmap, squares: &self.squares[self.index(rungs)].get_or_init(|| Squares::new(bitmap, self.white)).0 }
     }
 
     fn index(&self, [x, y]: [usize; 2]) -> usize {
         y * self.ladders[0].len() + x
     }
 
+    #[inline]
     fn shrunk(&self, rungs: [usize; 2]) -> &Bitmap {
         if rungs == [0, 0] {
             return &self.bitmap;
@@ -93,21 +109,40 @@ fn reach(bitmap: &Bitmap) -> f32 {
     bitmap.rows().enumerate().filter_map(row_reach).fold(0.0, f32::max)
 }
 
-impl Level {
+impl Bitmap {
+    /// One channel of the texel with this `index` and of its neighbours, as [`Level::squares`] has it.
+    #[inline(always)]
+    pub fn square(&self, index: usize, is_last_column: bool, channel: usize) -> u32 {
+        let below = Some(index + self.width as usize).filter(|&below| below < self.texels.len()).unwrap_or(index);
+        let right = usize::from(!is_last_column);
+        u32::from_le_bytes([index, below, index + right, below + right].map(|texel| self.texels[texel][channel]))
+    }
+}
+
+impl Squares {
     fn new(bitmap: &Bitmap, white: bool) -> Self {
-        let last = bitmap.width as usize - 1;
-        let channels = if white { 1 } else { 4 };
+        let (width, channels) = (bitmap.width as usize, if white { 1 } else { 4 });
         let length = channels * bitmap.texels.len();
-        let mut squares = vec![0; if length >= WINDOW / 16 { length.max(WINDOW) } else { length }];
-        let rows = bitmap.rows().zip(bitmap.rows().skip(1).chain(bitmap.rows().next_back()));
-        for (squares, (row, below)) in squares.chunks_mut(channels * (last + 1)).zip(rows) {
-            for (x, squares) in squares.chunks_mut(channels).enumerate() {
-                let right = last.min(x + 1);
-                for (square, c) in squares.iter_mut().zip(4 - channels..) {
-                    *square = u32::from_le_bytes([row[x][c], below[x][c], row[right][c], below[right][c]]);
+        let padded = if (WINDOW / 16..=1 << 16).contains(&length) { WINDOW } else { length };
+        let reserve =
+            |bytes: usize| Some(bytes + padded * size_of::<u32>()).filter(|&bytes| bytes <= MOST_SQUARE_BYTES);
+        if SQUARE_BYTES.fetch_update(Ordering::Relaxed, Ordering::Relaxed, reserve).is_err() {
+            return Self(Box::default());
+        }
+        let mut squares = vec![0; padded];
+        for (y, row) in squares[..length].chunks_mut(channels * width).enumerate() {
+            for (x, squares) in row.chunks_mut(channels).enumerate() {
+                for (square, channel) in squares.iter_mut().zip(4 - channels..) {
+                    *square = bitmap.square(y * width + x, x + 1 == width, channel);
                 }
             }
         }
-        Self { size: bitmap.size(), squares }
+        Self(squares.into())
+    }
+}
+
+impl Drop for Squares {
+    fn drop(&mut self) {
+        SQUARE_BYTES.fetch_sub(size_of_val(&*self.0), Ordering::Relaxed);
     }
 }

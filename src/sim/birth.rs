@@ -19,6 +19,7 @@ use crate::{Result, limits};
 
 /// A birth takes about as long as this many steps of one particle.
 const STEPS_PER_BIRTH: u64 = 16;
+const STEPS_PER_BURST_TRIED: u64 = 4;
 const PACKS_PER_TASK: usize = 32;
 
 /// A birth at the canvas's time, and the index of the emitter's copy.
@@ -45,7 +46,11 @@ impl Sim<'_> {
         let mut odometers = std::mem::take(&mut self.layers[index].odometers);
         let instances = self.instances(index, window.from, window.to);
 
-        let mut due: Vec<Due> = Vec::new();
+        let (mut due, search): (Vec<Due>, _) = (Vec::new(), emitter.schedule.search_cost(window.to - window.from));
+        let search = search.saturating_mul(instances.len() as u64);
+        within_limit(search, limits::BURSTS_TRIED, || {
+            format!("with {}, the bursts that could fall due at once", layer.label)
+        })?;
         for (copy, instance) in (0..).zip(&instances) {
             let mut born = |birth: Birth| {
                 due.push((Birth { time: birth.time + instance.start, ..birth }, copy));
@@ -57,7 +62,7 @@ impl Sim<'_> {
             emitter.schedule.births(instance.id, from, to, &mut born)?;
             self.spaced_births(index, instance, window, &mut odometers, &mut born)?;
         }
-        let work = (due.len() + instances.len()) as u64 * STEPS_PER_BIRTH;
+        let work = (due.len() + instances.len()) as u64 * STEPS_PER_BIRTH + search * STEPS_PER_BURST_TRIED;
         due.sort_by_key(|(birth, _)| birth.time);
         if let Some(cap) = emitter.max_particles {
             self.skip_over_cap(index, cap, &instances, &mut due);

@@ -1,14 +1,12 @@
 //! How a particle's move through one step is changed by what it runs into.
 
-use std::sync::Arc;
-
-use fearless_simd::prelude::*;
 use glam::Vec2;
+use smallvec::SmallVec;
 
-use super::{Instance, Sim};
-use crate::math::vectors::Vectors;
-use crate::math::{Pose, Time};
-use crate::scene::{Collide, Contact, Content, Scene, Solid};
+use super::Sim;
+use super::obstacle::Obstacle;
+use crate::math::Time;
+use crate::scene::{Collide, Contact, Mask};
 
 /// A particle is put back this far from a surface, so that rounding cannot leave it inside.
 const SKIN: f32 = 0.004;
@@ -16,16 +14,8 @@ const MOST_HITS_A_STEP: usize = 4;
 /// A particle has come to rest when it meets a surface no faster than this many steps of falling make it.
 const RESTING_STEPS: f32 = 3.0;
 
-/// A solid layer during one step.
-pub struct Obstacle {
-    layer: usize,
-    solid: Arc<Solid>,
-    before: Pose,
-    after: Pose,
-    seconds: f32,
-    /// All that it covers on the canvas.
-    bounds: [Vec2; 2],
-}
+/// How often a particle that has no hits left is pushed off a wall, before it is put back where it was.
+const MOST_PUSHES: usize = 6;
 
 #[derive(Clone, Copy, Default)]
 pub struct Hit {
@@ -39,31 +29,6 @@ pub struct Hit {
     pub velocity: Vec2,
     /// The layer that was hit.
     pub layer: usize,
-}
-
-impl Obstacle {
-    pub fn new(scene: &Scene, layer: usize, from: Time, to: Time) -> Option<Self> {
-        let Content::Figure(figure) = &scene.layers[layer].content else { return None };
-        let instance = Some(Instance::on_canvas(&scene.layers[layer])).filter(|instance| instance.is_present(from))?;
-        let (solid, after) = (figure.solid(instance.seconds(to)), instance.pose(to));
-        // What jumps does not sweep the space between.
-        let jumps = instance.corners(from, to).into_iter().any(|corner| instance.jumps_at(corner));
-        let before = if jumps { after } else { instance.pose(from) };
-        let [low, high] = solid.bounds();
-        let corners = [low, high, Vec2::new(low.x, high.y), Vec2::new(high.x, low.y)];
-        let swept = [before, after].into_iter().flat_map(|pose| corners.map(|corner| pose.point(corner)));
-        let bounds =
-            swept.fold([Vec2::MAX, Vec2::MIN], |[low, high], point| [low.min(point - 1.0), high.max(point + 1.0)]);
-        Some(Self { layer, solid, before, after, seconds: (to - from).age(), bounds })
-    }
-
-    /// A bit for each move that comes near.
-    #[inline(always)]
-    pub fn may_touch<S: Simd>(&self, from: Vectors<S>, to: Vectors<S>) -> u64 {
-        let [low, high] = self.bounds;
-        let across = from.x.max(to.x).simd_ge(low.x) & from.x.min(to.x).simd_le(high.x);
-        (across & from.y.max(to.y).simd_ge(low.y) & from.y.min(to.y).simd_le(high.y)).to_bitmask()
-    }
 }
 
 /// A straight move, with the velocities at its two ends.
@@ -86,44 +51,134 @@ struct Meeting {
     surface_velocity: Vec2,
 }
 
-impl Move {
-    /// Bends the move round `obstacles`. `on_hit` learns how much of the step had passed at each hit.
-    pub fn resolve(&mut self, sim: &Sim, obstacles: &[Obstacle], collide: &Collide, mut on_hit: impl FnMut(f32, Hit)) {
-        let (mut passed, gained) = (0.0, self.velocities[1] - self.velocities[0]);
-        for nth in 0..MOST_HITS_A_STEP {
-            let meetings = obstacles.iter().filter_map(|obstacle| self.meeting(sim, obstacle, nth == 0));
-            let Some(meeting) = meetings.min_by(|a, b| a.share.total_cmp(&b.share)) else { return };
-            passed += (1.0 - passed) * meeting.share;
-            let arrival = self.velocities[0].lerp(self.velocities[1], meeting.share);
-            let approach = (meeting.surface_velocity - arrival).dot(meeting.normal);
-            if approach < RESTING_STEPS * -gained.dot(meeting.normal) && !collide.die {
-                self.slide(&meeting, collide.friction);
-                continue;
-            }
-            self.rebound(&meeting, arrival, collide);
-            let Meeting { normal, layer, .. } = meeting;
-            on_hit(passed, Hit { position: self.from, normal, velocity: self.velocities[0], layer, ..Hit::default() });
-            if collide.die {
-                break;
-            }
-        }
-        self.to = self.from;
-    }
+/// An obstacle, and the last place from which a particle is known to be on the right side of it. Each part of a move
+/// is tested from there, so neither a corner nor a moving wall can come between two parts.
+#[derive(Clone, Copy)]
+struct Side<'a> {
+    obstacle: &'a Obstacle,
+    mask: Option<&'a Mask>,
+    /// In the solid's own coordinates.
+    place: Vec2,
+}
 
-    /// Only a move that starts with the step sees the obstacle move. Later ones have been carried along by it.
-    fn meeting(&self, sim: &Sim, obstacle: &Obstacle, is_first: bool) -> Option<Meeting> {
-        let Obstacle { layer, solid, before, after, seconds, .. } = obstacle;
-        let (from, to) = (if is_first { before } else { after }.local_point(self.from), after.local_point(self.to));
-        let Contact { share, normal } = solid.contact(from, to, sim.mask(*layer))?;
+impl Side<'_> {
+    fn meeting(&self, to: Vec2) -> Option<Meeting> {
+        let (Obstacle { layer, solid, after, .. }, from) = (self.obstacle, self.place);
+        let to = after.local_point(to);
+        let Contact { share, normal } = solid.contact(from, to, self.mask)?;
         let point = from + (to - from) * share;
         Some(Meeting {
             layer: *layer,
             share,
             start: after.point(from),
             point: after.point(point),
-            normal: after.axis.rotate(normal / after.scale).try_normalize()?,
-            surface_velocity: (after.point(point) - before.point(point)) / *seconds,
+            normal: after.normal(normal).try_normalize()?,
+            surface_velocity: self.obstacle.velocity(point, normal.normalize_or_zero()),
         })
+    }
+
+    /// Whether a move that meets no surface still ends inside, as rounding can have it.
+    fn swallows(&self, to: Vec2) -> bool {
+        let Obstacle { solid, after, .. } = self.obstacle;
+        solid.contains(after.local_point(to), self.mask) && !solid.contains(self.place, self.mask)
+    }
+
+    fn admits(&self, to: Vec2) -> bool {
+        let Obstacle { solid, after, .. } = self.obstacle;
+        solid.contact(self.place, after.local_point(to), self.mask).is_none() && !self.swallows(to)
+    }
+}
+
+fn first_meeting(sides: &[Side], to: Vec2) -> Option<Meeting> {
+    sides.iter().filter_map(|side| side.meeting(to)).min_by(|a, b| a.share.total_cmp(&b.share))
+}
+
+/// The point that is just clear of two walls, unless they are nearly parallel.
+fn corner(a: &Meeting, b: &Meeting) -> Option<Vec2> {
+    let sine = Some(a.normal.perp_dot(b.normal)).filter(|sine| sine.abs() > 0.02)?;
+    let on_first = a.point + a.normal * SKIN;
+    Some(on_first + a.normal.perp() * ((b.point - on_first).dot(b.normal) + SKIN) / sine)
+}
+
+impl Move {
+    /// Bends the move round `obstacles`. `on_hit` learns how much of the step had passed at each hit.
+    pub fn resolve(&mut self, sim: &Sim, obstacles: &[Obstacle], collide: &Collide, mut on_hit: impl FnMut(f32, Hit)) {
+        let (start, mut passed, gained) = (self.from, 0.0, self.velocities[1] - self.velocities[0]);
+        let side = |obstacle| Side { obstacle, mask: sim.mask(obstacle.layer), place: obstacle.carried(start) };
+        let mut sides: SmallVec<[Side; 4]> = obstacles.iter().map(side).collect();
+        let mut last_slide: Option<Meeting> = None;
+        for _ in 0..MOST_HITS_A_STEP {
+            let Some(meeting) = first_meeting(&sides, self.to) else {
+                if sides.iter().any(|side| side.swallows(self.to)) {
+                    self.retreat(start, &sides);
+                }
+                return;
+            };
+            passed += (1.0 - passed) * meeting.share;
+            let arrival = self.velocities[0].lerp(self.velocities[1], meeting.share);
+            let approach = (meeting.surface_velocity - arrival).dot(meeting.normal);
+            if approach < RESTING_STEPS * -gained.dot(meeting.normal) && !collide.die {
+                if let Some(other) = last_slide.take()
+                    && self.settle(&other, &meeting, gained, &sides)
+                {
+                    return;
+                }
+                self.slide(&meeting, collide.friction);
+                last_slide = Some(meeting);
+            } else {
+                self.rebound(&meeting, arrival, collide);
+                let Meeting { normal, layer, .. } = meeting;
+                on_hit(
+                    passed,
+                    Hit { position: self.from, normal, velocity: self.velocities[0], layer, ..Hit::default() },
+                );
+                if collide.die {
+                    self.to = self.from;
+                    return;
+                }
+            }
+            for side in sides.iter_mut().filter(|side| side.admits(self.from)) {
+                side.place = side.obstacle.after.local_point(self.from);
+            }
+        }
+        self.to = self.from;
+        self.push_clear(start, &sides);
+    }
+
+    /// Comes to rest between two walls that it slides on, if the velocity that it has `gained` presses it into their
+    /// corner. Returns whether it has.
+    fn settle(&mut self, a: &Meeting, b: &Meeting, gained: Vec2, sides: &[Side]) -> bool {
+        let is_led_into =
+            |wall: &Meeting, other: &Meeting| gained.reject_from_normalized(wall.normal).dot(other.normal) < 0.0;
+        let place = corner(a, b)
+            .filter(|&place| is_led_into(a, b) && is_led_into(b, a) && sides.iter().all(|side| side.admits(place)));
+        place.inspect(|&place| self.stop_at(place, b.surface_velocity)).is_some()
+    }
+
+    /// Moves the end off any wall that it lies beyond.
+    fn push_clear(&mut self, start: Vec2, sides: &[Side]) {
+        let mut last_wall = None;
+        for _ in 0..MOST_PUSHES {
+            let Some(wall) = first_meeting(sides, self.to) else { break };
+            match last_wall.as_ref().and_then(|other| corner(other, &wall)) {
+                Some(place) => self.stop_at(place, wall.surface_velocity),
+                None => self.to += wall.normal * ((wall.point - self.to).dot(wall.normal) + SKIN),
+            }
+            last_wall = Some(wall);
+        }
+        if !sides.iter().all(|side| side.admits(self.to)) {
+            self.retreat(start, sides);
+        }
+    }
+
+    /// Ends at an earlier place that every obstacle admits. A particle that is crushed has none, and stays at its `start`.
+    fn retreat(&mut self, start: Vec2, sides: &[Side]) {
+        let mut places = sides.iter().map(|side| side.obstacle.after.point(side.place));
+        self.to = places.find(|&place| sides.iter().all(|side| side.admits(place))).unwrap_or(start);
+    }
+
+    fn stop_at(&mut self, place: Vec2, velocity: Vec2) {
+        (self.to, self.velocities, self.course) = (place, [velocity; 2], Vec2::ZERO);
     }
 
     fn rebound(&mut self, meeting: &Meeting, arrival: Vec2, collide: &Collide) {

@@ -7,8 +7,8 @@ use glam::Vec2;
 
 use super::collision::Hit;
 use super::{Instance, Sim};
-use crate::math::Time;
-use crate::scene::{Content, Figure, Mask, Scene, Solid, Texture};
+use crate::math::{Pose, Time, distances};
+use crate::scene::{Bitmap, Content, Figure, Mask, Scene, Solid, Texture};
 
 pub struct Erosion {
     mask: Mask,
@@ -16,8 +16,28 @@ pub struct Erosion {
     lost: Vec<Time>,
     /// When each hit was.
     hits: Vec<Time>,
+    fringe: Option<Fringe>,
     /// The last texture that was asked for, and how many hits it shows.
     shown: Mutex<Option<(usize, Arc<Texture>)>>,
+}
+
+/// The texels that are too faint to be hit. They recede with the solid ones, or they would stay as a ghost.
+struct Fringe {
+    /// From each texel to the nearest solid one, while the picture was whole.
+    distances: Vec<f32>,
+    /// The radius of the first bite, in texels.
+    bite: f32,
+}
+
+impl Fringe {
+    /// Fades the texels that what is still `solid` has moved away from by more than one bite.
+    fn recede(&self, bitmap: &mut Bitmap, solid: &[bool]) {
+        let now = distances(solid, bitmap.width as usize);
+        for ((texel, now), before) in bitmap.texels.iter_mut().zip(now).zip(&self.distances) {
+            let kept = (2.0 - (now - before) / (self.bite + 1.0)).clamp(0.0, 1.0);
+            *texel = texel.map(|channel| (f32::from(channel) * kept + 0.5) as u8);
+        }
+    }
 }
 
 fn figure(scene: &Scene, layer: usize) -> Option<&Figure> {
@@ -33,6 +53,7 @@ impl Erosion {
             lost: vec![Time::NEVER; mask.solid.len()],
             mask,
             hits: Vec::new(),
+            fringe: None,
             shown: Mutex::default(),
         };
         layers.filter_map(|&layer| Some((layer, whole(figure(scene, layer)?.mask.clone()?)))).collect()
@@ -51,25 +72,38 @@ impl Erosion {
                 .zip(&self.lost)
                 .filter(|(_, lost)| **lost <= time)
                 .for_each(|(texel, _)| *texel = [0; 4]);
+            if let Some(fringe) = &self.fringe {
+                let solid: Vec<_> = bitmap.texels.iter().map(Mask::holds).collect();
+                fringe.recede(&mut bitmap, &solid);
+            }
             (hits, Arc::new(Texture::new(bitmap, self.mask.texture.crisp)))
         });
         Some(texture.clone())
     }
 
-    /// Removes the texel at `centre`, and those whose middles lie within `radius`. Both are in texels.
-    fn bite(&mut self, centre: Vec2, radius: Vec2, time: Time) {
+    /// Removes the texel at `centre`, and those whose middles lie within `reach`. `pose` takes texels to the canvas.
+    /// Returns how many it tried.
+    fn bite(&mut self, centre: Vec2, reach: f32, pose: &Pose, time: Time) -> u64 {
+        let [across, down] = [Vec2::X, Vec2::Y].map(|axis| pose.local_vector(axis * reach));
+        let radius = (across * across + down * down).map(f32::sqrt);
+        let is_faint = |texel: &[u8; 4]| texel[3] > 0 && !Mask::holds(texel);
+        if self.hits.is_empty() && self.mask.texture.bitmap.texels.iter().any(is_faint) {
+            let distances = distances(&self.mask.solid, self.mask.texture.bitmap.width as usize);
+            self.fringe = Some(Fringe { distances, bite: radius.max_element() });
+        }
         let (width, size) = (self.mask.texture.bitmap.width, self.mask.texture.bitmap.size());
         let [low, high] = [centre - radius, centre + radius + 1.0]
             .map(|corner| corner.clamp(Vec2::ZERO, size).to_array().map(|at| at as u32));
         for (x, y) in (low[1]..high[1]).flat_map(|y| (low[0]..high[0]).map(move |x| (x, y))) {
             let texel = Vec2::new(x as f32, y as f32);
-            if texel == centre.floor() || ((texel + 0.5 - centre) / radius).length_squared() <= 1.0 {
+            if texel == centre.floor() || pose.vector(texel + 0.5 - centre).length() <= reach {
                 let index = (y * width + x) as usize;
                 self.mask.solid[index] = false;
                 self.lost[index] = self.lost[index].min(time);
             }
         }
         self.hits.push(time);
+        u64::from(high[0] - low[0]) * u64::from(high[1] - low[1])
     }
 }
 
@@ -94,9 +128,7 @@ impl Sim<'_> {
         let (erosion, pose) = (self.erosions.get_mut(&hit.layer)?, instance.pose(end_of_step));
         let texels = erosion.mask.texture.bitmap.size() / size;
         let centre = (pose.local_point(hit.position - hit.normal * DEPTH) - corner) * texels;
-        let radius = radius * texels / pose.scale.abs();
-        self.work += (2.0 * radius).min(size * texels).element_product() as u64;
-        erosion.bite(centre, radius, hit.time);
+        self.work += erosion.bite(centre, radius, &Pose { scale: pose.scale / texels, ..pose }, hit.time);
         Some(())
     }
 }

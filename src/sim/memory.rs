@@ -11,6 +11,8 @@ pub struct Memory {
     pub influence: Vec<Time>,
     /// Nothing is born before this.
     earliest: Time,
+    /// No layer on the canvas gives birth after this.
+    pub last_birth: Time,
 }
 
 impl Memory {
@@ -24,7 +26,7 @@ impl Memory {
         }
         // Until a layer's turn comes, this holds only what outlasts the particle's death.
         let mut influence = remembered.clone();
-        let mut earliest = Time::NEVER;
+        let (mut earliest, mut last_birth) = (Time::NEVER, Time::ALWAYS);
         for &index in scene.emitters.iter().rev() {
             let (placement, emitter) = (&scene.layers[index].placement, scene.emitter(index));
             let lifetime = emitter.longest_life();
@@ -38,7 +40,10 @@ impl Memory {
             let after_death = fired.fold(influence[index], Time::max);
             influence[index] = if never_fades { Time::NEVER } else { (lifetime + after_death).min(Time::NEVER) };
             match placement.host {
-                Host::Canvas => earliest = earliest.min(placement.delay + emitter.schedule.start),
+                Host::Canvas => {
+                    earliest = earliest.min(placement.delay + emitter.schedule.start);
+                    last_birth = last_birth.max(placement.delay + emitter.schedule.end());
+                }
                 Host::Particles(host) => {
                     influence[host] = influence[host].max(influence[index]);
                     if emitter.local {
@@ -48,7 +53,10 @@ impl Memory {
                 Host::Events => {}
             }
         }
-        Self { remembered, influence, earliest: if scene.period.is_some() { Time::ALWAYS } else { earliest } }
+        if scene.period.is_some() {
+            (earliest, last_birth) = (Time::ALWAYS, Time::NEVER);
+        }
+        Self { remembered, influence, earliest, last_birth }
     }
 
     /// Where a simulation has to start for the picture at `time` to be right.

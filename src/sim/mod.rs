@@ -9,6 +9,7 @@ mod events;
 mod flight;
 mod instance;
 mod memory;
+mod obstacle;
 mod pack;
 mod particle;
 mod spacing;
@@ -18,6 +19,7 @@ mod turbulence;
 use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
+use std::time::Instant;
 
 pub use instance::Instance;
 pub use pack::{Pack, View};
@@ -26,7 +28,7 @@ use crate::error::within_limit;
 use crate::math::Time;
 use crate::math::simd::LANES;
 use crate::scene::{Birth, Scene, Texture};
-use crate::{Result, limits};
+use crate::{Error, Result, limits};
 use erosion::Erosion;
 use events::Event;
 use memory::Memory;
@@ -46,8 +48,12 @@ pub struct Sim<'s> {
     wanted: Time,
     /// Particle steps taken since the last frame was asked for.
     work: u64,
+    /// The work of the window before. One burst is no sign of more to come.
+    steady_work: u64,
     /// The particles in this window, with each pack counted whole while any of it lives.
     living: u64,
+    /// A simulation that only looks ahead has this in place of the limits on its work.
+    deadline: Option<Instant>,
 }
 
 /// The state of one particle layer.
@@ -72,6 +78,10 @@ struct Window {
     to: Time,
 }
 
+fn within_particle_steps(work: u64) -> Result<()> {
+    within_limit(work, limits::PARTICLE_STEPS, || "particle steps on the way to one frame".into())
+}
+
 impl<'s> Sim<'s> {
     pub fn new(scene: &'s Scene) -> Self {
         // What a step erodes, or whom it kills under a cap, decides the very next step.
@@ -89,8 +99,15 @@ impl<'s> Sim<'s> {
             step: 0,
             wanted: Time::NEVER,
             work: 0,
+            steady_work: 0,
             living: 0,
+            deadline: None,
         }
+    }
+
+    /// One that takes any number of steps to a frame, but is interrupted at `deadline`.
+    pub fn until(scene: &'s Scene, deadline: Instant) -> Self {
+        Self { deadline: Some(deadline), ..Self::new(scene) }
     }
 
     /// Makes `time` the earliest that can be looked at, and simulates up to it.
@@ -113,13 +130,15 @@ impl<'s> Sim<'s> {
             return Ok(());
         }
         let last = self.scene.steps.index(time);
-        let steps = (last - self.step).max(0) as u64;
+        let steps = if self.deadline.is_some() { 0 } else { (last - self.step).max(0) as u64 };
         within_limit(steps, limits::STEPS, || format!("{steps} simulation steps on the way to one frame"))?;
         self.work = 0;
         while self.step <= last {
-            let advanced = self.advance().and_then(|()| self.within_work(last));
+            let before = self.work;
+            let advanced = self.advance().and_then(|()| self.within_work(last, self.work - before));
             // A failure leaves the window half done, so the next seek has to start afresh.
             advanced.inspect_err(|_| self.wanted = Time::NEVER)?;
+            self.steady_work = self.work - before;
         }
         Ok(())
     }
@@ -143,16 +162,26 @@ impl<'s> Sim<'s> {
         self.within_memory()
     }
 
-    /// Counts the steps that particles are sure to take up to the step `last` too, so that a refusal comes early.
-    fn within_work(&self, last: i64) -> Result<()> {
-        let steps_left = |pack: &Pack| (self.scene.steps.index(pack.last_death).min(last) - self.step).max(0) as u64;
-        let could_pass = self.living * (last - self.step).max(0) as u64 > limits::PARTICLE_STEPS;
-        let sure_to_fly = self.scene.emitters.iter().filter(|&&layer| {
-            could_pass && self.scene.emitter(layer).forces.as_ref().is_some_and(|forces| !forces.can_kill())
+    /// Counts the work that is to come up to the step `last` too, so that a refusal comes early. The last window took
+    /// `recent` work.
+    fn within_work(&self, last: i64, recent: u64) -> Result<()> {
+        if let Some(deadline) = self.deadline {
+            return if Instant::now() < deadline { Ok(()) } else { Err(Error::Interrupted) };
+        }
+        let steps_left = (last - self.step).max(0) as u64;
+        let could_pass = self.work + self.living * steps_left > limits::PARTICLE_STEPS;
+        // Until this much is done, particles that can die early get the benefit of the doubt.
+        let is_settled = self.work > limits::PARTICLE_STEPS / 100;
+        let lifelong = |pack: &Pack| (self.scene.steps.index(pack.last_death).min(last) - self.step).max(0) as u64;
+        let flying = self.scene.emitters.iter().filter(|&&layer| {
+            let forces = self.scene.emitter(layer).forces.as_ref();
+            could_pass && forces.is_some_and(|forces| is_settled || !forces.can_kill())
         });
-        let owed: u64 = sure_to_fly.flat_map(|&layer| self.packs(layer)).map(steps_left).sum();
-        let work = self.work + owed * LANES as u64;
-        within_limit(work, limits::PARTICLE_STEPS, || "particle steps on the way to one frame".into())
+        let owed = flying.flat_map(|&layer| self.packs(layer)).map(lifelong).sum::<u64>() * LANES as u64;
+        // While births go on, so does the work.
+        let steps_of_births = (self.scene.steps.index(self.memory.last_birth).min(last) - self.step).max(0) as u64;
+        let pace = recent.min(self.steady_work) / self.steps_per_window as u64;
+        within_particle_steps(self.work + owed.max(if is_settled { pace * steps_of_births } else { 0 }))
     }
 
     fn within_memory(&self) -> Result<()> {

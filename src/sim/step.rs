@@ -4,8 +4,9 @@ use fearless_simd::prelude::*;
 use glam::Vec2;
 use rayon::prelude::*;
 
-use super::collision::{Hit, Move, Obstacle};
+use super::collision::{Hit, Move};
 use super::flight::{Flight, Waypoint};
+use super::obstacle::Obstacle;
 use super::turbulence::Current;
 use super::{Instance, Pack, Sim, Window};
 use crate::math::simd::{LANES, Lanes, saturate, set_bits, splat, vectorized};

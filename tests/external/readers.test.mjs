@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import Ajv from "ajv";
 import { parse } from "smol-toml";
-import { BURST, fizgig, mostApart, run, withSite, write } from "./support.mjs";
+import { BURST, fizgig, folder, mostApart, program, run, withSite, write } from "./support.mjs";
 
 write("fx.toml", BURST);
 const raw = (options) => fizgig(`render fx.toml --format raw -o - ${options}`);
@@ -35,6 +35,23 @@ test("Chromium decodes and plays GIF, APNG and WebP", () =>
       await page.setContent(`<img src="fx.${extension}">`);
       const first = await page.locator("img").screenshot();
       for (let looks = 0; first.equals(await page.locator("img").screenshot()); looks++) assert.ok(looks < 50, `${extension} stands still`);
+    }
+  }));
+
+test("Chromium plays fast APNG and WebP at their true speed", () =>
+  withSite(async (page) => {
+    for (const [extension, type] of [["apng", "png"], ["webp", "webp"]]) {
+      for (const fps of [60, 77, 100, 144]) {
+        fizgig(`render fx.toml -o fast${fps}.${extension} --fps ${fps}`);
+        const delays = await page.evaluate(async ([file, type]) => {
+          const decoder = new ImageDecoder({ data: await (await fetch(file)).arrayBuffer(), type: `image/${type}` });
+          await Promise.all([decoder.tracks.ready, decoder.completed]);
+          const frames = Array.from({ length: decoder.tracks.selectedTrack.frameCount }, (_, frameIndex) => decoder.decode({ frameIndex }));
+          return (await Promise.all(frames)).map(({ image }) => image.duration);
+        }, [`fast${fps}.${extension}`, type]);
+        assert.ok(Math.min(...delays) > 10_000, `${extension} at ${fps} fps`);
+        assert.equal(delays.reduce((a, b) => a + b), 1e6, `${extension} at ${fps} fps`);
+      }
     }
   }));
 
@@ -107,6 +124,32 @@ test("ffmpeg reads back MP4 and WebM of odd size, and WebM's alpha", () => {
     assert.equal(decoded.length, expected.length);
     const errors = [...expected].map((byte, index) => (expected[index | 3] > 200 || index % 4 === 3 ? Math.abs(byte - decoded[index]) : 0));
     assert.ok(errors.reduce((a, b) => a + b) / errors.length < 3, name);
+  }
+});
+
+// NEW_FFMPEG names the folder of a second ffmpeg to try.
+const PATHS = [process.env.PATH, ...(process.env.NEW_FFMPEG ? [`${process.env.NEW_FFMPEG}:${process.env.PATH}`] : [])];
+
+test("video has its colour tags, whichever ffmpeg writes it", () => {
+  for (const path of PATHS) {
+    for (const name of ["tagged.mp4", "tagged.webm"]) {
+      run("env", [`PATH=${path}`, program, "render", "fx.toml", "-o", name]);
+      const tags = run("ffprobe", `-v error -show_entries stream=color_space,color_transfer,color_primaries -of csv=p=0 ${name}`);
+      assert.equal(tags.toString().trim(), "bt709,iec61966-2-1,bt709");
+    }
+  }
+});
+
+test("a video that the disk has no room for replaces nothing", () => {
+  // ffmpeg is given a device that is always full in place of its file.
+  write("ffmpeg", `#!/bin/bash\nPATH=\${PATH#*:} exec ffmpeg "\${@:1:$#-1}" /dev/full 3>"\${!#}"`);
+  run("chmod", "+x ffmpeg");
+  for (const path of PATHS) {
+    for (const name of ["full.mp4", "full.webm"]) {
+      write(name, "precious");
+      run("env", [`PATH=${folder}:${path}`, program, "render", "fx.toml", "-o", name], 2);
+      assert.equal(readFileSync(join(folder, name), "utf8"), "precious");
+    }
   }
 });
 

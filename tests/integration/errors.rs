@@ -144,7 +144,7 @@ fn a_full_disk_a_closed_pipe_or_an_interrupt_leaves_no_partial_file() {
             .stderr(Stdio::null())
             .spawn()
             .unwrap();
-        while sandbox.files("").len() < 4 {
+        while sandbox.files("").len() < 5 {
             assert!(slow.try_wait().unwrap().is_none());
         }
         Command::new("sh").args(["-c", &format!("kill -INT {}", slow.id())]).status().unwrap();

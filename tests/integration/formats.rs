@@ -18,6 +18,36 @@ fn apng_and_webp_equal_the_raw_frames_and_keep_their_duration() {
 }
 
 #[test]
+fn apng_and_webp_have_delays_that_browsers_keep() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.toml", sparks(0));
+    for (format, fps) in ["apng", "webp"].into_iter().flat_map(|format| [60, 90, 100, 240].map(|fps| (format, fps))) {
+        let run = sandbox.succeed(&format!("render a.toml --fps {fps} --format {format} -o -"));
+        let delays: Vec<_> = decode(&run.bytes).into_iter().map(|(_, milliseconds)| milliseconds).collect();
+        assert!(delays.iter().all(|delay| *delay > 10.0 && delay.fract() == 0.0), "{format}: {delays:?}");
+        assert_eq!((delays.len(), delays.iter().sum(), run.err.contains("90 fps")), (fps.min(90), 1000.0, fps > 90));
+    }
+}
+
+#[test]
+fn a_hidden_layer_stays_hidden_when_a_gif_is_made_smaller() {
+    let noise =
+        "type = 'particles', rate = 900, prewarm = 1, speed = 60, size = 3, color = { between = ['blue', 'lime'] }";
+    let mut effect =
+        effect(&preset("size = [128, 128], frames = 9", &[noise, "type = 'shape', circle = 30, fill = 'red'"]));
+    effect.hide_layer(1);
+    let mut gif = Vec::new();
+    effect.write(&mut gif, &fizgig::Export { max_size: Some(9000), ..Default::default() }).unwrap();
+    let (image, _) = &decode(&gif)[0];
+    assert!(image.width() < 128 && image.pixels().all(|pixel| pixel[0] < 30));
+}
+
+#[test]
+fn an_empty_frame_makes_a_valid_png() {
+    assert_eq!(image::load_from_memory(&fizgig::Frame::default().to_png()).unwrap().into_rgba8().into_raw(), [0; 4]);
+}
+
+#[test]
 fn png_frames_are_numbered_unless_there_is_one() {
     let sandbox = Sandbox::new();
     sandbox.write("a.toml", sparks(0));
@@ -61,7 +91,7 @@ fn a_contact_sheet_holds_evenly_spaced_frames() {
     let sandbox = Sandbox::new();
     let clock = "[[post]]\ntype = 'color'\noffset = { keys = [[0, 0], [25.5, [1, 0, 0]]] }";
     sandbox
-        .write("a.toml", preset("size = [200, 100], frames = 120, fps = 10", &[]) + clock)
+        .write("a.toml", preset("size = [200, 100], frames = 120, fps = 10, background = 'black'", &[]) + clock)
         .succeed("render a.toml --format contact");
     let sheet = sandbox.image("out/a.png");
     let reds: Vec<_> = (0..12).map(|cell| sheet[(cell % 4 * 206 + 100, cell / 4 * 120 + 50)][0]).collect();

@@ -88,6 +88,118 @@ fn a_tolerance_passes_only_frames_that_it_can_compare() {
 }
 
 #[test]
+fn any_change_to_any_output_fails() {
+    let smoke = |canvas: &str, keys: &str| {
+        preset(
+            &format!("size = [40, 40], frames = 4, {canvas}"),
+            &[&format!("type = 'sprite', texture = 'smoke', {keys}")],
+        )
+    };
+    let (black, white) = ("size = 12, tint = 'black'", "size = 12");
+    for (canvas, keys, words) in [
+        ("", "size = 36, tint = 'black'", "as a sheet has it"),
+        ("background = 'black'", black, "as a sheet has it"),
+        ("backdrop = '#001'", black, "differ"),
+        ("fps = 100", black, "the frame rate is 100, and the golden's is 50"),
+        ("loop = true", black, "it loops, and the golden does not"),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.write("a.toml", smoke("", black)).succeed("test a.toml --update");
+        sandbox.write("a.toml", smoke(canvas, keys)).run("test a.toml").expect(1, words);
+    }
+    // Light and cover differ only once premultiplied.
+    let sandbox = Sandbox::new();
+    sandbox.write("a.toml", smoke("background = 'transparent'", white)).succeed("test a.toml --update");
+    sandbox
+        .write("a.toml", smoke("background = 'transparent'", "size = 12, blend = 'add'"))
+        .run("test a.toml")
+        .expect(1, "differ");
+
+    sandbox.write("a.toml", smoke("", black)).succeed("test a.toml --update --all-frames");
+    sandbox.write("a.toml", smoke("", &format!("{black}, opacity = 0.99"))).succeed("test a.toml --tolerance 4");
+    sandbox
+        .write("a.toml", smoke("", "size = 36, tint = 'black'"))
+        .run("test a.toml --tolerance 4")
+        .expect(1, "as a sheet has it");
+}
+
+#[test]
+fn a_change_in_a_frame_that_is_not_stored_is_shown_in_its_place() {
+    let (sandbox, update) = (Sandbox::new(), fizgig::golden::Check { update: true, ..Default::default() });
+    let scene = |red: u8| {
+        let patch = dot(&format!("position = [101, 21], delay = 1.9, blend = 'add', color = 'rgb({red} 0 0)'"));
+        let smoke = "type = 'particles', rate = 9, speed = 30, texture = 'smoke', size = 50, prewarm = 1";
+        effect(&preset("size = [128, 128], frames = 20, fps = 10", &[smoke, &patch]))
+    };
+    fizgig::golden::check(&scene(0), sandbox.path("a.png"), &update).unwrap();
+    sandbox.image("a.png").save(sandbox.path("a.png")).unwrap();
+    let mismatch = fizgig::golden::check(&scene(1), sandbox.path("a.png"), &Default::default()).unwrap().unwrap();
+    let (pair, difference) = (&mismatch.pairs[0], mismatch.pairs[0].difference().unwrap());
+    let marked: Vec<_> =
+        places(&difference).filter(|(.., pixel)| pixel[0] > pixel[2]).map(|(x, y, _)| (x, y)).collect();
+    assert!(pair.number == 19 && marked.contains(&(101, 21)) && marked.len() <= 64, "{marked:?}");
+    let alphas = [&pair.sketch, &pair.actual].map(|picture| total(picture.as_ref().unwrap(), 3));
+    assert!((alphas[0] / alphas[1] - 1.0).abs() < 0.05, "{alphas:?}");
+}
+
+#[test]
+fn goldens_of_format_1_are_checked_and_migrated() {
+    let old = |name: &str| std::fs::read(format!("tests/data/golden-v1/{name}")).unwrap();
+    for name in ["three-frames.png", "all-frames.png", "optimised.png"] {
+        let sandbox = Sandbox::new();
+        sandbox.write("a.toml", old("sparks.toml")).write("tests/golden/a.png", old(name)).succeed("test a.toml");
+        sandbox.run("test a.toml --seed 1").expect(1, "10 of 10 frames differ");
+        sandbox.succeed("test a.toml --background black");
+
+        sandbox.run("test a.toml --update").expect(0, "the golden was of format 1");
+        sandbox.run("test a.toml --update").expect(0, "1 passed");
+        sandbox.run("test a.toml --background black").expect(1, "differ");
+        let (before, after) = (image::load_from_memory(&old(name)).unwrap(), sandbox.image("tests/golden/a.png"));
+        assert_eq!(before.width(), after.width());
+        assert!(name == "optimised.png" || sandbox.read("tests/golden/a.png").len() <= 2 * old(name).len());
+    }
+}
+
+#[test]
+fn a_damaged_preset_in_a_folder_is_an_error_and_other_files_are_not() {
+    let sandbox = project("");
+    for (name, text) in [("rustfmt", ""), ("game", "[player]\nsize = 2\nlives = 3"), ("net", "[host]\ntype = 'udp'")] {
+        sandbox.write(&format!("fx/{name}.toml"), text);
+    }
+    sandbox.run("test fx").expect(0, "2 passed");
+    for (text, words) in [
+        ("", "is empty"),
+        ("# gone", "is empty"),
+        ("[canvs]\nsize = [9, 9]", "`canvas`"),
+        ("[[layers]]\ntype = 'trail'", "`layer`"),
+    ] {
+        for command in ["test", "check", "render"] {
+            sandbox.write("fx/a.toml", text).run(&format!("{command} fx")).expect(2, words);
+        }
+    }
+    sandbox.write("fx/a.toml", "[quite_other]").run("test fx --prune").expect(2, "unknown key `quite_other`");
+    assert!(sandbox.path(GOLDEN).exists());
+}
+
+#[cfg(unix)]
+#[test]
+fn a_linked_folder_is_searched_if_presets_may_read_it() {
+    let sandbox = Sandbox::new();
+    sandbox.write("game/fx/a.toml", dim(0)).write("game/common/b.toml", dim(0)).write("far/c.toml", dim(0));
+    for (target, link) in [("../common", "near"), ("../../far", "far"), ("..", "up"), (".", "here")] {
+        std::os::unix::fs::symlink(target, sandbox.path("game/fx").join(link)).unwrap();
+    }
+    let run = |arguments| Run::of(&mut command_in(&sandbox.path("game"), arguments));
+    run("render fx").expect(0, "fx/far: passed over");
+    assert_eq!(sandbox.files("game/out"), ["a.gif", "near/b.gif"]);
+    run("test fx --update --root ../far").expect(0, "3 updated");
+    run("test common").expect(0, "1 passed");
+    run("test fx").expect(2, "its goldens were not checked");
+    sandbox.write("game/common/b.toml", dim(1));
+    run("test fx --root ../far").expect(1, "fx/near/b.toml: frame 4 differs");
+}
+
+#[test]
 fn prune_deletes_orphans_and_nothing_else() {
     let sandbox = project("");
     let golden = sandbox.read(GOLDEN);

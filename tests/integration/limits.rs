@@ -4,14 +4,20 @@ use std::process::Command;
 
 use crate::support::*;
 
+/// Runs the program after the shell commands `caps`.
+fn capped(sandbox: &Sandbox, caps: &str, arguments: &str) -> Run {
+    let (fizgig, mut shell) = (sandbox.command(arguments), Command::new("sh"));
+    shell.args(["-c", &format!("{caps} exec \"$@\""), "sh"]).arg(fizgig.get_program()).args(fizgig.get_args());
+    Run::of(shell.current_dir(sandbox.path("")))
+}
+
 /// Renders each preset with its memory and CPU time capped, where the system can do that.
 fn assert_refused(sandbox: &Sandbox, cases: &[(String, &str)]) {
     let caps = if cfg!(target_os = "linux") { "ulimit -d 2000000; ulimit -t 120;" } else { "" };
     for (text, words) in cases {
-        let fizgig = sandbox.write("a.toml", text).command("render a.toml --jobs 2 -o a.gif");
-        let mut capped = Command::new("sh");
-        capped.args(["-c", &format!("{caps} exec \"$@\""), "sh"]).arg(fizgig.get_program()).args(fizgig.get_args());
-        Run::of(capped.current_dir(sandbox.path(""))).expect(2, "limit").expect(2, words);
+        capped(sandbox.write("a.toml", text), caps, "render a.toml --jobs 2 -o a.gif")
+            .expect(2, "limit")
+            .expect(2, words);
         assert!(!sandbox.path("a.gif").exists());
     }
 }
@@ -56,6 +62,13 @@ fn too_much_to_simulate() {
             (particles("rate = 1, prewarm = 1e6, lifetime = 1e6"), "simulation steps"),
             (particles("rate = 100, prewarm = 3500, lifetime = 3500, radial = 1"), "particle steps"),
             (particles("bursts = [{ count = 4000000 }, { count = 4000000 }]"), "live particles"),
+            (particles("bursts = [{ time = [-1000000, 0], every = 0.0001, count = 1 }]"), "bursts that could fall due"),
+            (
+                particles(
+                    "rate = 100, prewarm = 3500, lifetime = 3500, attractors = [{ strength = 1, absorb = 1, position = [1e5, 0] }]",
+                ),
+                "particle steps",
+            ),
             (format!("{dying}on_death = {targets:?}\n{pops}"), "bytes that particles"),
         ],
     );
@@ -115,6 +128,18 @@ fn too_much_to_load() {
             ("[[post]]\ntype = 'blur'\n".repeat(101), "100 entries"),
         ],
     );
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_large_texture_in_many_shapes_takes_little_memory() {
+    let sandbox = Sandbox::new();
+    sandbox.write("large.png", at(0.0, "size = [2048, 2048], background = 'teal'", &[]).to_png());
+    let layer =
+        "type = 'particles', bursts = [{ count = 5000 }], texture = 'large.png', size = [1, 2048], height = [1, 2048]";
+    sandbox.write("a.toml", preset("size = [64, 64], frames = 1", &[layer]));
+    capped(&sandbox, "ulimit -d 400000;", "render a.toml --jobs 2 -o a.png").expect(0, "");
+    assert_eq!(sandbox.image("a.png")[(9, 9)].0, [0, 128, 128, 255]);
 }
 
 #[test]

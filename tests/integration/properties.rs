@@ -24,6 +24,12 @@ const COMMON: &[&str] = &[
     "tint = '#f80c' | tint = 2 | offset = { keys = [[0, 0], [1, 'blue']] }",
     "inherit_color = true",
 ];
+const WALLS: [&str; 4] = [
+    "rect = [30, 3]",
+    "circle = { keys = [[0, 0], [0.7, 25]] }, stroke = { width = 1 }",
+    "rect = { keys = [[0, [40, 9]], [1, [5, 30]]] }, fill = 'teal', stroke = { width = 0.7 }",
+    "path = 'M -20 -9 L 0 12 L 20 -9', stroke = { width = { keys = [[0, 0], [0.5, 6], [1, 0]] } }",
+];
 const PARTICLES: &[&str] = &[
     "rate = 13 | rate = { keys = [[0, 0], [0.6, 30, 'in-quad']] } | spacing = 7",
     "lifetime = [0, 1.4] | lifetime = 0.3",
@@ -34,7 +40,8 @@ const PARTICLES: &[&str] = &[
     "radial = -30 | orbit = { speed = 200, radius = 5 } | turbulence = { strength = 20, size = 9 } | attractors = [{ strength = 90, absorb = 2 }]",
     "space = 'local' | collide = { with = ['wall'] } | collide = { with = ['wall'], die = true }, on_collide = 'pop'",
     "size = [0, 9] | size = { from = 20, to = 0 } | stretch = 0.2",
-    "texture = ['star', 'glow', 'ring'] | texture = 'smoke', cutoff = 0.3 | texture = { pixels = '#.#', grid = [3, 1] }",
+    "texture = ['star', 'glow', 'ring'] | texture = 'smoke', cutoff = 0.3 | texture = { pixels = '#.#', grid = [3, 1] } \
+     | texture = 'tests/data/textures/animated.gif'",
     "trail = { width = 3, lifetime = 0.2 } | trail = { joint = 'snap', segments = 5, inherit_color = true }",
     "on_death = 'pop'",
 ];
@@ -51,12 +58,13 @@ const TRAIL: &[&str] = &[
 fn random_preset(seed: u64) -> String {
     let mut rng = Rng::with_seed(seed);
     let mut layers = vec![
-        format!("name = 'wall', type = 'shape', rect = [30, 3]{}", some(&mut rng, COMMON)),
+        format!("name = 'wall', type = 'shape', {}{}", rng.choice(WALLS).unwrap(), some(&mut rng, COMMON)),
         "name = 'pop', type = 'particles', bursts = [{ count = 2 }], speed = 20, lifetime = 0.2, size = 4".into(),
     ];
     for index in 0..3 {
         let parent = if index > 0 && rng.bool() { format!(", parent = 'l{}'", index - 1) } else { String::new() };
-        let own = match rng.u32(..5) {
+        let own = match rng.u32(..6) {
+            5 => format!("type = 'shape', {}", rng.choice(WALLS).unwrap()),
             0 => format!("type = 'trail'{}", some(&mut rng, TRAIL)),
             1 => format!(
                 "type = 'sprite', texture = 'flame'{}",
@@ -79,7 +87,7 @@ fn random_preset(seed: u64) -> String {
         &mut rng,
         &[
             "{ type = 'bloom', radius = 0 } | { type = 'bloom', radius = 300 }",
-            "{ type = 'blur', radius = 2 } | { type = 'color', tint = 1.5 }",
+            "{ type = 'blur', radius = 2 } | { type = 'color', tint = 1.5, offset = 0.1 } | { type = 'palette', colors = ['red', 'white'] }",
         ],
     );
     preset(&canvas, &layers.iter().map(String::as_str).collect::<Vec<_>>())

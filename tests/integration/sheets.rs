@@ -100,6 +100,49 @@ fn a_premultiplied_sheet_matches_a_direct_render_on_any_background() {
 }
 
 #[test]
+fn a_preview_is_the_premultiplied_sheet_over_the_backdrop() {
+    let sandbox = Sandbox::new();
+    let layers = ["type = 'sprite', texture = 'glow', size = 60, tint = 'gray'", &format!("{BURST}, blend = 'add'")];
+    let canvas =
+        "size = [70, 50], frames = 4, fps = 10, backdrop = { linear = [[0, 0], [70, 0]], stops = ['black', 'white'] }";
+    for post in
+        ["", "{ type = 'palette', colors = ['navy', 'white'] }", "{ type = 'color', offset = 0.3 }, { type = 'bloom' }"]
+    {
+        sandbox.write("a.toml", preset(canvas, &layers) + &format!("post = [{post}]"));
+        sandbox.succeed("render a.toml --format sheet --premultiplied -o s.png");
+        let over = |(x, _, &image::Rgba([r, g, b, a])): (u32, u32, &image::Rgba<u8>)| {
+            let [r, g, b] = [r, g, b]
+                .map(|channel| (f64::from(channel) + (f64::from(x) + 0.5) / 70.0 * f64::from(255 - a)).round() as u8);
+            [r, g, b, 255]
+        };
+        let expected: Vec<_> =
+            cut(&sandbox, "s.json").iter().flat_map(|image| image.enumerate_pixels().flat_map(over)).collect();
+        assert!(most_apart(&expected, &sandbox.succeed("render a.toml --format raw -o -").bytes) <= 1, "{post}");
+        assert_eq!(sandbox.image("s.png")[(0, 0)][3], 0);
+    }
+}
+
+#[test]
+fn darkening_survives_as_black_with_alpha() {
+    for (blend, fill, alpha) in [
+        ("'multiply'", "#404040", 191),
+        ("'multiply'", "white", 0),
+        // Green is 0.7152 of the luma.
+        ("'multiply'", "magenta", 182),
+        ("'subtract'", "#404040", 64),
+        ("{ src = 'dst-color', dst = 'zero' }", "#404040", 191),
+        ("{ src = 'zero', dst = 'src-color' }", "#404040", 191),
+        ("{ src = 'zero', dst = 'one-minus-src-color' }", "#404040", 64),
+    ] {
+        let (sandbox, layer) =
+            (Sandbox::new(), format!("type = 'shape', circle = 3, fill = '{fill}', blend = {blend}"));
+        sandbox.write("a.toml", preset("size = [9, 9], frames = 1", &[&layer])).succeed("render a.toml --format sheet");
+        let sheet = sandbox.image("out/a.png");
+        assert_eq!([sheet[(4, 4)].0, sheet[(0, 0)].0], [[0, 0, 0, alpha], [0; 4]], "{layer}");
+    }
+}
+
+#[test]
 fn baking_says_when_the_effect_is_cut_off() {
     let bake = |arguments: &str| burst().succeed(&format!("render a.toml --format sheet {arguments}")).err;
     assert!(!bake("").contains("note"));

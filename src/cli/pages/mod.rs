@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use fizgig::golden::{Mismatch, Pair};
-use fizgig::{Error, Frame, Result};
+use fizgig::{Frame, Guard, Result};
 use minijinja::value::Serde;
 use minijinja::{Environment, context};
 use serde::Serialize;
@@ -13,6 +13,7 @@ use super::Status;
 use super::console::printable;
 use super::presets::Preset;
 
+const INDEX: &str = "index.html";
 /// Every page has this, so one that lacks it is the user's own.
 const MARK: &str = r#"<meta name="generator" content="fizgig">"#;
 
@@ -73,6 +74,8 @@ pub struct Case {
 pub struct Pictures {
     number: u32,
     expected: Option<String>,
+    /// `expected` is only a sketch.
+    is_coarse: bool,
     actual: Option<String>,
     difference: Option<String>,
 }
@@ -87,7 +90,8 @@ impl Case {
         let encode = |frame: &Option<Frame>| frame.as_ref().map(|frame| BASE64_STANDARD.encode(frame.to_png()));
         let pictures = |pair: &Pair| Pictures {
             number: pair.number,
-            expected: encode(&pair.expected),
+            expected: encode(&pair.expected).or_else(|| encode(&pair.sketch)),
+            is_coarse: pair.sketch.is_some(),
             actual: encode(&pair.actual),
             difference: encode(&pair.difference()),
         };
@@ -114,22 +118,24 @@ fn render(name: &str, values: minijinja::Value) -> String {
     added.and_then(|()| environment.get_template(name)?.render(values)).expect("the templates are valid")
 }
 
-fn write_index(folder: &Path, page: &str) -> Result<PathBuf> {
-    let path = folder.join("index.html");
-    if path.is_file() && !std::fs::read_to_string(&path).is_ok_and(|old| old.contains(MARK)) {
-        return Err(Error::Write { path, cause: std::io::Error::other("fizgig did not write the page that is there") });
-    }
-    fizgig::write_file(&path, page.as_bytes()).map(|()| path)
+/// Fails unless a page may be written to `folder`.
+pub fn check_index(folder: &Path, guard: &Guard) -> Result<()> {
+    guard.check_side_file(&folder.join(INDEX), "page", |old| String::from_utf8_lossy(old).contains(MARK))
 }
 
-pub fn gallery(folder: &Path, exhibits: Vec<Exhibit>) -> Result<PathBuf> {
-    write_index(folder, &render("gallery.html", context! { exhibits => Serde(exhibits) }))
+fn write_index(folder: &Path, page: &str, guard: &Guard) -> Result<PathBuf> {
+    check_index(folder, guard)?;
+    guard.write(&folder.join(INDEX), page.as_bytes()).map(|()| folder.join(INDEX))
 }
 
-pub fn report(folder: &Path, summary: &str, cases: &[Case]) -> Result<PathBuf> {
+pub fn gallery(folder: &Path, exhibits: Vec<Exhibit>, guard: &Guard) -> Result<PathBuf> {
+    write_index(folder, &render("gallery.html", context! { exhibits => Serde(exhibits) }), guard)
+}
+
+pub fn report(folder: &Path, summary: &str, cases: &[Case], guard: &Guard) -> Result<PathBuf> {
     let mut cases: Vec<_> = cases.iter().collect();
     cases.sort_by_key(|case| case.verdict);
-    write_index(folder, &render("report.html", context! { summary, cases => Serde(cases) }))
+    write_index(folder, &render("report.html", context! { summary, cases => Serde(cases) }), guard)
 }
 
 pub fn preview(presets: &[Preset]) -> String {
@@ -139,6 +145,6 @@ pub fn preview(presets: &[Preset]) -> String {
     )
 }
 
-pub fn junit(path: &Path, cases: &[Case]) -> Result<()> {
-    fizgig::write_file(path, render("junit.xml", context! { cases => Serde(cases) }).as_bytes())
+pub fn junit(path: &Path, cases: &[Case], guard: &Guard) -> Result<()> {
+    guard.write(path, render("junit.xml", context! { cases => Serde(cases) }).as_bytes())
 }

@@ -7,7 +7,7 @@ use std::io::{self, IsTerminal};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Instant;
 
-use crossterm::event::{self, Event, KeyCode, KeyModifiers};
+use crossterm::event::{self, Event, KeyCode, KeyEvent, KeyModifiers};
 use crossterm::style::Print;
 use crossterm::terminal::{BeginSynchronizedUpdate, Clear, ClearType, EndSynchronizedUpdate};
 use crossterm::{cursor::MoveTo, execute};
@@ -15,15 +15,17 @@ use fizgig::{Effect, Error, Options, Result};
 
 pub use graphics::Graphics;
 
+use super::Status;
 use super::args::PlayArguments;
-use super::console::printable;
+use super::console::{Console, printable};
+use super::interrupt::{self, is_interrupted};
 use super::watch::{self, Watch};
-use super::{Status, is_interrupted};
 use graphics::Room;
 use terminal::Terminal;
 
 /// Frames are kept ready to show until they take this much memory. A longer effect is played up to there.
 const MOST_BYTES: usize = 512 << 20;
+const CTRL_C: KeyEvent = KeyEvent::new(KeyCode::Char('c'), KeyModifiers::CONTROL);
 const KEYS: &str = "space pause  ←→ step  r reseed  q quit";
 
 /// One version of the effect, rendered in the background. Dropping it stops that.
@@ -81,9 +83,10 @@ struct Player<'a> {
     shown: Option<(Option<usize>, bool)>,
 }
 
-pub fn run(arguments: &PlayArguments) -> Result<Status> {
+pub fn run(arguments: &PlayArguments, console: &Console) -> Result<Status> {
     let loaded = Effect::load(&arguments.preset, &arguments.options);
     let (watch, version, effect) = (Watch::new(&loaded), watch::version(&loaded), loaded?);
+    console.warnings(&effect);
     if !io::stdout().is_terminal() {
         return Err(Error::Usage("`play` needs a terminal; `render` writes files".into()));
     }
@@ -113,7 +116,14 @@ impl Player<'_> {
     fn play(mut self) -> io::Result<()> {
         // Reading never returns once the terminal has gone, which must not keep the program from ending.
         let (sender, events) = mpsc::channel();
-        std::thread::spawn(move || std::iter::from_fn(|| event::read().ok()).try_for_each(|event| sender.send(event)));
+        let forward = move |event: Event| {
+            // A raw terminal sends no signal, and this thread sees the key even while a slow preset loads.
+            if event.as_key_press_event().is_some_and(|key| key == CTRL_C) {
+                interrupt::request();
+            }
+            sender.send(event)
+        };
+        std::thread::spawn(move || std::iter::from_fn(|| event::read().ok()).try_for_each(forward));
         let mut before = Instant::now();
         while !is_interrupted() {
             if self.watch.is_stale() {
@@ -153,17 +163,15 @@ impl Player<'_> {
 
     /// Returns whether to go on.
     fn handle(&mut self, event: &Event) -> io::Result<bool> {
-        match event.as_key_press_event().map(|key| (key.code, key.modifiers)) {
-            Some((KeyCode::Char('q') | KeyCode::Esc, _) | (KeyCode::Char('c'), KeyModifiers::CONTROL)) => {
-                return Ok(false);
-            }
-            Some((KeyCode::Char(' '), _)) => self.playing = !self.playing,
-            Some((key @ (KeyCode::Left | KeyCode::Right), _)) => {
+        match event.as_key_press_event().map(|key| key.code) {
+            Some(KeyCode::Char('q') | KeyCode::Esc) => return Ok(false),
+            Some(KeyCode::Char(' ')) => self.playing = !self.playing,
+            Some(key @ (KeyCode::Left | KeyCode::Right)) => {
                 let step = if key == KeyCode::Left { -1.0 } else { 1.0 };
                 (self.position, self.playing) =
                     ((self.position.floor() + step).rem_euclid(self.reel.count as f64), false);
             }
-            Some((KeyCode::Char('r'), _)) => {
+            Some(KeyCode::Char('r')) => {
                 self.options.seed = Some(self.options.seed.unwrap_or(0).wrapping_add(1));
                 self.reload(true);
             }

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use crossterm::{cursor, execute, terminal};
 
 use super::graphics::{Graphics, Room};
+use crate::cli::interrupt;
 
 /// Restores the terminal when it is dropped, which a panic does too.
 pub struct Terminal {
@@ -17,6 +18,8 @@ impl Terminal {
         let mut entered = Self { graphics: Graphics::Blocks };
         execute!(io::stdout(), terminal::EnterAlternateScreen, terminal::DisableLineWrap, cursor::Hide)?;
         entered.graphics = graphics.map_or_else(detect, Ok)?;
+        let graphics = entered.graphics;
+        interrupt::before_exit(move || drop(Self { graphics }));
         Ok(entered)
     }
 

@@ -3,8 +3,8 @@
 use std::io::{self, Write};
 
 use super::Job;
+use crate::disk::Output;
 use crate::encode::Export;
-use crate::encode::staging::Output;
 use crate::{Error, Result};
 
 /// Below these, giving up something else looks better.
@@ -33,17 +33,15 @@ impl Write for Budget {
 
 /// Gives up quality, then frame rate, then scale. Returns a note if anything had to go.
 pub fn write(job: Job, export: &Export, most: u64, output: &mut Output<impl Write>) -> Result<Option<String>> {
-    let mut finish = |job: &Job, (quality, bytes): (u8, Vec<u8>)| {
+    let describe = |job: &Job, quality: u8| {
         let ([width, height], fps) = (job.clip.size(), (job.clip.timing.fps * 10.0).round() / 10.0);
-        output.put(&bytes).map(|()| {
-            Some(format!("to fit in {most} bytes, it has quality {quality}, {fps} fps and {width}x{height} pixels"))
-        })
+        format!("to fit in {most} bytes, it has quality {quality}, {fps} fps and {width}x{height} pixels")
     };
     let best = export.quality.unwrap_or(100);
-    if let Some(found) = search(&job, best, most)? {
-        let is_whole = found.0 == best;
-        return finish(&job, found).map(|note| note.filter(|_| !is_whole));
+    if let Some((quality, bytes)) = search(&job, best, most)? {
+        return output.put(&bytes).map(|()| (quality < best).then(|| describe(&job, quality)));
     }
+
     let effect = job.clip.effect;
     let whole_scales =
         (1..=effect.scene.enlargement).rev().map(|scale| f64::from(scale) / f64::from(effect.scene.enlargement));
@@ -51,11 +49,22 @@ pub fn write(job: Job, export: &Export, most: u64, output: &mut Output<impl Writ
     let factors: Box<dyn Iterator<Item = f64>> =
         if effect.scene.pixel_art { Box::new(whole_scales) } else { Box::new(any_scales) };
     let longest = f64::from(effect.size()[0].max(effect.size()[1]));
-    for factor in factors.take_while(|factor| longest * factor >= LEAST_SIDE.into()) {
+    let factors: Vec<_> = factors.take_while(|factor| longest * factor >= LEAST_SIDE.into()).collect();
+    let at_scale = |factor: f64, best: u8| {
         let smaller = effect.rescaled(factor)?;
-        let job = Job::new(&smaller.clip(crate::Format::Gif, export)?, export, LEAST_FPS)?;
-        if let Some(found) = search(&job, best, most)? {
-            return finish(&job, found);
+        let mut clip = smaller.clip(crate::Format::Gif, export)?;
+        clip.visibility.clone_from(&job.clip.visibility);
+        let job = Job::new(&clip, export, LEAST_FPS)?;
+        Ok::<_, Error>(search(&job, best, most)?.map(|(quality, bytes)| (describe(&job, quality), bytes)))
+    };
+    // The smallest is quickest to try, and if that does not fit then none does.
+    if let Some(&smallest) = factors.last()
+        && at_scale(smallest, best.min(LEAST_QUALITY))?.is_some()
+    {
+        for factor in factors {
+            if let Some((note, bytes)) = at_scale(factor, best)? {
+                return output.put(&bytes).map(|()| Some(note));
+            }
         }
     }
     Err(Error::Usage(format!(

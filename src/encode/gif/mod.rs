@@ -11,8 +11,8 @@ use std::io::{self, Write};
 
 use rayon::prelude::*;
 
-use super::staging::Output;
 use super::{Export, over};
+use crate::disk::Output;
 use crate::effect::Clip;
 use crate::effect::timing::delay;
 use crate::math::bayer;
@@ -31,11 +31,7 @@ const LEAST_MATTED: u8 = 4;
 /// Returns notes.
 pub fn write(clip: &Clip, export: &Export, output: &mut Output<impl Write + Send>) -> Result<Vec<String>> {
     let job = Job::new(clip, export, FASTEST)?;
-    let slowed = (clip.timing.count() > 1 && clip.timing.fps > FASTEST + 1e-6).then(|| {
-        format!(
-            "browsers play a GIF at no more than {FASTEST} fps, so it is rendered at that rate and keeps its duration"
-        )
-    });
+    let (_, slowed) = clip.for_browsers(FASTEST, "a GIF");
     let fitted = match export.max_size {
         Some(most) => budget::write(job, export, most, output)?,
         None => job.write(export.quality(), output).map(|()| None)?,
@@ -55,9 +51,7 @@ struct Job<'e> {
 impl<'e> Job<'e> {
     fn new(original: &Clip<'e>, export: &Export, most_fps: f64) -> Result<Self> {
         let mut clip = original.clone();
-        if clip.timing.count() > 1 {
-            clip.timing = clip.timing.at_most(most_fps);
-        }
+        clip.timing = clip.timing.at_most(most_fps);
         let (matte, numbers, mut survey) = (export.matte_color()?, clip.timing.spread(SAMPLES), Survey::default());
         clip.stream_some(numbers.iter().copied(), |frames| {
             flatten(&clip, frames, matte);

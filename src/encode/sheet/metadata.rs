@@ -30,9 +30,8 @@ impl Sheet<'_> {
         [f64::from(width / 2) - f64::from(crop.x), f64::from(height / 2) - f64::from(crop.y)]
     }
 
-    /// A file for each page that is both PixiJS's format and Aseprite's, which Phaser reads.
-    pub fn json(&self) -> Vec<(PathBuf, String)> {
-        let files: Vec<_> = self.images.iter().map(|image| image.with_extension("json")).collect();
+    /// The text of each page's file, in a form that is both PixiJS's and Aseprite's, which Phaser reads.
+    pub fn json(&self, files: &[PathBuf]) -> Vec<String> {
         let texts = self.pages.iter().zip(self.images).enumerate().map(|(number, (page, image))| {
             let named = |(index, corner): (usize, &_)| (index.to_string(), self.frame(index, *corner));
             let frames: Map<_, _> = page.frames.clone().zip(&page.corners).map(named).collect();
@@ -54,7 +53,7 @@ impl Sheet<'_> {
             let names: Vec<_> = frames.keys().collect();
             format!("{:#}\n", json!({ "frames": frames, "animations": { self.name: names }, "meta": meta }))
         });
-        files.iter().cloned().zip(texts).collect()
+        texts.collect()
     }
 
     fn frame(&self, index: usize, [x, y]: [u32; 2]) -> Value {

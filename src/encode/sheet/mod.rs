@@ -1,16 +1,18 @@
 //! Sprite sheets.
 
+mod files;
 mod layout;
 mod metadata;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use super::staging::Staging;
-use super::{Saved, SheetLayout};
+use super::{Export, Saved, SheetLayout};
+use crate::disk::Staging;
 use crate::effect::{Clip, Rect};
 use crate::{Frame, Result};
+use files::SheetFiles;
 use layout::{Page, within_sheet};
 
 /// Alpha below this at the edge of the canvas, or in the last frame, does not show as a cut.
@@ -23,16 +25,28 @@ struct Piece {
     source: Rect,
 }
 
-pub fn write(clip: &Clip, layout: &SheetLayout, path: &Path, staging: &Staging) -> Result<Saved> {
+/// The files that the sheet is sure to have. Fails if one of them may not be replaced.
+pub fn planned_files(clip: &Clip, export: &Export, path: &Path) -> Result<Vec<PathBuf>> {
+    let layout = &export.sheet;
+    let pages = if layout.trim || layout.pack || export.crop {
+        1
+    } else {
+        layout::pages(&vec![clip.size(); clip.timing.count() as usize], layout)?.len()
+    };
+    SheetFiles { path, godot: layout.godot }.checked(pages, &clip.effect.guard)
+}
+
+/// Also returns the files of an earlier, larger sheet, which this one has no use for.
+pub fn write(clip: &Clip, layout: &SheetLayout, path: &Path, staging: &Staging) -> Result<(Saved, Vec<PathBuf>)> {
     let (mut pieces, mut pixels, is_trimmed) = (Vec::new(), 0, layout.trim || layout.pack);
-    if !is_trimmed {
-        within_sheet(clip.size().into_iter().chain([clip.timing.count()]).map(u64::from).product())?;
-    }
+    let keep = |frame: &Frame| {
+        if is_trimmed { frame.changes_from(None).unwrap_or(Rect::DOT) } else { Rect::of_size(frame.size()) }
+    };
+    refuse_early(clip, is_trimmed.then_some(keep))?;
     clip.stream(|frames| {
         let first = pieces.len();
         pieces.par_extend(frames.par_iter().map(|frame| {
-            let source =
-                if is_trimmed { frame.changes_from(None).unwrap_or(Rect::DOT) } else { Rect::of_size(frame.size()) };
+            let source = keep(frame);
             Piece { pixels: frame.crop(source), source }
         }));
         pixels += pieces[first..].iter().map(|piece| piece.pixels.pixels.len() as u64).sum::<u64>();
@@ -40,22 +54,37 @@ pub fn write(clip: &Clip, layout: &SheetLayout, path: &Path, staging: &Staging) 
     })?;
 
     let pages = layout::pages(&pieces.iter().map(|piece| piece.pixels.size()).collect::<Vec<_>>(), layout)?;
-    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-    let images: Vec<_> = (0..pages.len())
-        .map(|page| if page == 0 { path.into() } else { path.with_file_name(format!("{stem}.{page}.png")) })
-        .collect();
-    for (page, image) in pages.iter().zip(&images) {
+    let sheet_files = SheetFiles { path, godot: layout.godot };
+    let files = sheet_files.checked(pages.len(), &clip.effect.guard)?;
+    let (images, metadata_files) = files.split_at(pages.len());
+    for (page, image) in pages.iter().zip(images) {
         staging.write(image, &paint(page, &pieces, layout.extrude.into()).to_png())?;
     }
-    let sheet = metadata::Sheet { clip, name: &stem, pieces: &pieces, pages: &pages, images: &images };
-    let texts = if layout.godot { vec![(path.with_extension("tres"), sheet.godot())] } else { sheet.json() };
-    texts.iter().try_for_each(|(path, text)| staging.write(path, text.as_bytes()))?;
+    let sheet = metadata::Sheet { clip, name: &sheet_files.name(), pieces: &pieces, pages: &pages, images };
+    let texts = if layout.godot { vec![sheet.godot()] } else { sheet.json(metadata_files) };
+    metadata_files.iter().zip(texts).try_for_each(|(file, text)| staging.write(file, text.as_bytes()))?;
 
     let mut notes = cuts(clip, &pieces);
     notes.extend((pages.len() > 1).then(|| {
         format!("the frames take {} pages; `--crop`, `--pack` or a smaller `--scale` would take fewer", pages.len())
     }));
-    Ok(Saved { files: images.into_iter().chain(texts.into_iter().map(|(path, _)| path)).collect(), notes })
+    Ok((Saved { files, notes }, sheet_files.left_over(pages.len())))
+}
+
+/// Refuses a sheet that is plainly too large before all its frames are rendered. `trim` gives what is kept of one.
+fn refuse_early(clip: &Clip, trim: Option<impl Fn(&Frame) -> Rect + Sync>) -> Result<()> {
+    const SAMPLES: u32 = 24;
+    let count = u64::from(clip.timing.count());
+    let untrimmed = within_sheet(clip.size().into_iter().map(u64::from).product::<u64>() * count);
+    let (Err(_), Some(trim)) = (&untrimmed, trim) else { return untrimmed };
+    let (numbers, mut areas) = (clip.timing.spread(SAMPLES), Vec::new());
+    clip.stream_some(numbers.into_iter(), |frames| {
+        areas.extend(frames.iter().map(&trim).map(|kept| u64::from(kept.width) * u64::from(kept.height)));
+        Ok(())
+    })?;
+    // The frames between two samples are taken to be no smaller than the smaller of them.
+    let shares: u64 = areas.windows(2).map(|pair| pair[0].min(pair[1])).sum();
+    within_sheet(shares * count / areas.len() as u64)
 }
 
 fn paint(page: &Page, pieces: &[Piece], extrude: u32) -> Frame {

@@ -1,0 +1,94 @@
+//! The folder of goldens: which file belongs to which preset, and which to none.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::ffi::OsString;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use fizgig::golden::is_golden;
+use walkdir::WalkDir;
+
+use super::presets::{Found, Preset, common_ancestor, folder_of, real_folder, with_ending};
+
+pub struct Goldens<'a> {
+    folder: &'a Path,
+    real: PathBuf,
+}
+
+/// The names, less their extensions, of the presets in each folder. `None` for a folder that may not be listed.
+type Listings = HashMap<PathBuf, Option<HashSet<OsString>>>;
+
+impl<'a> Goldens<'a> {
+    pub fn new(folder: &'a Path) -> Self {
+        Self { folder, real: real_folder(folder) }
+    }
+
+    /// It mirrors the preset's path from the nearest folder that holds both, so any subset finds the same file.
+    pub fn path_for(&self, preset: &Preset) -> PathBuf {
+        let base = preset.folder.as_ref().map_or(PathBuf::new(), |folder| common_ancestor(folder, &self.real));
+        self.folder.join(with_ending(&preset.name_from(&base), "png"))
+    }
+
+    /// Where the goldens of a real `folder` are, from the folder of goldens.
+    fn mirror<'f>(&self, folder: &'f Path) -> &'f Path {
+        folder.strip_prefix(common_ancestor(folder, &self.real)).unwrap_or(folder)
+    }
+
+    /// Whether there is a folder for the goldens of `folder`.
+    pub fn mirrors(&self, folder: &Path) -> bool {
+        let real = real_folder(folder);
+        self.mirror(&real) != Path::new("") && self.folder.join(self.mirror(&real)).is_dir()
+    }
+
+    /// Takes back the files that were passed over though they have goldens. They are presets that have been damaged.
+    pub fn reclaim(&self, found: &mut Found) {
+        let mut owned: HashSet<_> = found.presets.iter().map(|preset| self.path_for(preset)).collect();
+        let has_golden = |file: &Preset| owned.insert(self.path_for(file)) && is_golden(&self.path_for(file));
+        found.presets.extend(std::mem::take(&mut found.passed_over).into_iter().filter(has_golden));
+        found.presets.sort_by(|a, b| a.name.cmp(&b.name));
+    }
+
+    /// The goldens, among those that mirror `places`, whose preset does not exist. `tested` are known to.
+    pub fn orphans<'p>(&self, places: impl Iterator<Item = &'p PathBuf>, tested: &[Preset]) -> BTreeSet<PathBuf> {
+        let tested: HashSet<_> = tested.iter().map(|preset| self.path_for(preset)).collect();
+        let folders: HashSet<_> = places.filter_map(|place| Some((folder_of(place)?, place.is_dir()))).collect();
+        let mut listings = Listings::new();
+        let images = folders.iter().flat_map(|(folder, is_deep)| self.images_for(folder, *is_deep));
+        images
+            .filter(|file| !tested.contains(file) && !self.has_preset(file, &mut listings) && is_golden(file))
+            .collect()
+    }
+
+    /// The PNG files that mirror a real `folder`, but none behind a link.
+    fn images_for(&self, folder: &Path, is_deep: bool) -> Vec<PathBuf> {
+        let mirror = self.mirror(folder);
+        if self.real.join(mirror).canonicalize().ok() != Some(self.real.join(mirror)) {
+            return Vec::new();
+        }
+        let walk = WalkDir::new(self.folder.join(mirror)).max_depth(if is_deep { usize::MAX } else { 1 });
+        let files = walk.into_iter().flatten().filter(|entry| entry.file_type().is_file());
+        files.map(walkdir::DirEntry::into_path).filter(|file| file.extension() == Some("png".as_ref())).collect()
+    }
+
+    /// In doubt, it has.
+    fn has_preset(&self, golden: &Path, listings: &mut Listings) -> bool {
+        let name = golden.strip_prefix(self.folder).unwrap_or(golden).with_extension("");
+        let exists_under = |base: &Path| {
+            let folder = base.join(name.parent().unwrap_or(Path::new("")));
+            let listing = listings.entry(folder).or_insert_with_key(|folder| preset_names(folder));
+            listing.as_ref().is_none_or(|names| names.contains(name.file_name().unwrap_or_default()))
+        };
+        fizgig::GALLERY.iter().any(|preset| name == Path::new(preset.name)) || self.real.ancestors().any(exists_under)
+    }
+}
+
+fn preset_names(folder: &Path) -> Option<HashSet<OsString>> {
+    match folder.read_dir() {
+        Err(error) if error.kind() == ErrorKind::PermissionDenied => None,
+        entries => {
+            let files = entries.into_iter().flatten().flatten().map(|entry| entry.path());
+            let presets = files.filter(|file| fizgig::has_preset_extension(file));
+            Some(presets.filter_map(|file| Some(file.file_stem()?.to_owned())).collect())
+        }
+    }
+}

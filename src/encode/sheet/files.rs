@@ -1,0 +1,93 @@
+//! The files of a sheet, and which of those on disk an earlier sheet of the same name left.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use crate::disk::{Guard, read_bounded};
+use crate::{Result, limits};
+
+pub struct SheetFiles<'a> {
+    /// The first page.
+    pub path: &'a Path,
+    pub godot: bool,
+}
+
+impl SheetFiles<'_> {
+    /// What the animation is called.
+    pub fn name(&self) -> String {
+        self.path.file_stem().unwrap_or_default().to_string_lossy().into()
+    }
+
+    pub fn image(&self, page: usize) -> PathBuf {
+        if page == 0 { self.path.into() } else { self.path.with_file_name(format!("{}.{page}.png", self.name())) }
+    }
+
+    pub fn json(&self, page: usize) -> PathBuf {
+        self.image(page).with_extension("json")
+    }
+
+    pub fn resource(&self) -> PathBuf {
+        self.path.with_extension("tres")
+    }
+
+    /// The images of a sheet of so many `pages`, and then its metadata. Fails if any may not be replaced.
+    pub fn checked(&self, pages: usize, guard: &Guard) -> Result<Vec<PathBuf>> {
+        let resource = self.old_resource();
+        guard.check(self.path)?;
+        for page in 1..pages {
+            guard.check_side_file(&self.image(page), "image", |png| self.is_old_page(page, png, &resource))?;
+        }
+        let metadata =
+            if self.godot { vec![self.resource()] } else { (0..pages).map(|page| self.json(page)).collect() };
+        for file in &metadata {
+            guard.check_side_file(file, "file", |text| is_our_resource(text) || our_meta(text).is_some())?;
+        }
+        Ok((0..pages).map(|page| self.image(page)).chain(metadata).collect())
+    }
+
+    /// The files of an earlier sheet that lie beyond so many `pages`.
+    pub fn left_over(&self, pages: usize) -> Vec<PathBuf> {
+        let (resource, mut files) = (self.old_resource(), Vec::new());
+        for page in (pages..).take_while(|&page| self.image(page).exists() || self.json(page).exists()) {
+            let is_ours = self.is_old_page(page, &read(&self.image(page)), &resource);
+            files.extend(is_ours.then(|| self.image(page)));
+            files.extend(self.old_meta(page).map(|_| self.json(page)));
+        }
+        files
+    }
+
+    /// The `meta` of a page's JSON, if it belongs to this sheet. `x.1.json` may be that of a sheet named `x.1`.
+    fn old_meta(&self, page: usize) -> Option<Value> {
+        our_meta(&read(&self.json(page))).filter(|meta| meta["frameTags"][0]["name"] == self.name())
+    }
+
+    /// Empty unless it is ours.
+    fn old_resource(&self) -> String {
+        let text = Some(read(&self.resource())).filter(|text| is_our_resource(text));
+        String::from_utf8_lossy(&text.unwrap_or_default()).into()
+    }
+
+    /// An image bears no mark, so it is ours if our metadata lists it and it has the size that is listed.
+    fn is_old_page(&self, page: usize, png: &[u8], resource: &str) -> bool {
+        let size = png::Decoder::new(std::io::Cursor::new(png)).read_header_info().map(png::Info::size).ok();
+        let fits =
+            |meta: Value| size.is_none_or(|(width, height)| meta["size"]["w"] == width && meta["size"]["h"] == height);
+        self.old_meta(page).is_some_and(fits) || resource.contains(&format!(" id=\"page_{page}\"]"))
+    }
+}
+
+fn read(path: &Path) -> Vec<u8> {
+    read_bounded(path, limits::IMAGE_BYTES).unwrap_or_default()
+}
+
+fn our_meta(json: &[u8]) -> Option<Value> {
+    let mut sheet: Value = serde_json::from_str(&encoding_rs::UTF_8.decode(json).0).ok()?;
+    Some(sheet.get_mut("meta")?.take()).filter(|meta| meta["app"] == "fizgig")
+}
+
+/// Godot keeps our ids when it saves the resource again. A second animation is the user's work.
+fn is_our_resource(text: &[u8]) -> bool {
+    let text = String::from_utf8_lossy(text);
+    text.contains(" id=\"page_0\"]") && text.contains(" id=\"frame_0\"]") && text.matches("\"name\":").count() == 1
+}
