@@ -7,7 +7,7 @@ use super::timing::Timing;
 use crate::draw::DrawList;
 use crate::raster::Bins;
 use crate::scene::Scene;
-use crate::sim::Sim;
+use crate::sim::{Sim, foresee};
 use crate::{Error, Result};
 
 /// A render is slow once it has taken the first of these, and looks set to take the second.
@@ -34,8 +34,10 @@ impl Scout {
         }
         let mut sim = Sim::until(scene, Instant::now() + LONGEST_LOOK);
         let (mut list, mut bins) = (DrawList::default(), Bins::default());
-        let outcome = (1..=FRAMES_TRIED).try_for_each(|nth| {
-            let time = timing.time(timing.frames.start + done + (total - 1 - done) * nth / FRAMES_TRIED);
+        let mut times = (1..=FRAMES_TRIED)
+            .map(|nth| timing.time(timing.frames.start + done + (total - 1 - done) * nth / FRAMES_TRIED));
+        times.clone().try_for_each(|time| foresee(scene, time))?;
+        let outcome = times.try_for_each(|time| {
             sim.seek(time)?;
             super::clip::prepare(Some(&sim), scene, time, &mut list, &mut bins)
         });

@@ -67,6 +67,22 @@ impl Emitter {
         Time::from_seconds(self.lifetime.high * self.largest_scale)
     }
 
+    /// A number of particles that its rate is sure to have alive at `time` on its clock, if that number is large.
+    pub fn fewest_alive(&self, time: Time) -> u64 {
+        const SLICES: u32 = 16;
+        // Lifetimes are random, but millions of them come closer to their mean than this.
+        const MARGIN: f64 = 0.98;
+        let can_end_early = self.max_particles.is_some() || self.forces.as_ref().is_some_and(Forces::can_kill);
+        if can_end_early || !self.lifetime_scale.is_constant() {
+            return 0;
+        }
+        let born_within = |slice: u32| {
+            let age = Time::from_seconds(self.lifetime.at(slice as f32 / SLICES as f32) * self.largest_scale);
+            self.schedule.flowed(time) - self.schedule.flowed(time - age)
+        };
+        ((0..SLICES).map(born_within).sum::<f64>() / f64::from(SLICES) * MARGIN) as u64
+    }
+
     pub fn collide(&self) -> Option<&Collide> {
         self.forces.as_ref()?.collide.as_ref()
     }

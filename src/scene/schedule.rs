@@ -93,6 +93,16 @@ impl Schedule {
         self.bursts.iter().map(repeats).fold(0, u64::saturating_add).saturating_mul(laps)
     }
 
+    /// About how many births the rate has given by `time`, counted from any fixed instant.
+    pub fn flowed(&self, time: Time) -> f64 {
+        if self.flow.is_empty() || self.start >= self.stop {
+            return 0.0;
+        }
+        let (laps, phase) = self.period.map_or((0, time), |period| time.laps(period));
+        let (per_lap, share) = self.per_lap;
+        laps as f64 * per_lap as f64 + self.integral(phase.clamp(self.start, self.stop).seconds()) / share
+    }
+
     fn last_burst(&self) -> Time {
         let last = |burst: &Burst| Time::from_seconds(burst.time.high + burst.every * (burst.times - 1) as f64);
         self.bursts.iter().map(last).fold(Time::ZERO, Time::max)

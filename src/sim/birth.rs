@@ -54,9 +54,7 @@ impl Sim<'_> {
         for (copy, instance) in (0..).zip(&instances) {
             let mut born = |birth: Birth| {
                 due.push((Birth { time: birth.time + instance.start, ..birth }, copy));
-                within_limit(self.living + due.len() as u64, limits::LIVE_PARTICLES, || {
-                    format!("with {}, the live particles", layer.label)
-                })
+                super::within_live_particles(self.living + due.len() as u64, layer)
             };
             let (from, to) = (window.from - instance.start, window.to.min(instance.end) - instance.start);
             emitter.schedule.births(instance.id, from, to, &mut born)?;

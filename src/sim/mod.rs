@@ -27,7 +27,7 @@ pub use pack::{Pack, View};
 use crate::error::within_limit;
 use crate::math::Time;
 use crate::math::simd::LANES;
-use crate::scene::{Birth, Scene, Texture};
+use crate::scene::{Birth, Host, Layer, Scene, Texture};
 use crate::{Error, Result, limits};
 use erosion::Erosion;
 use events::Event;
@@ -82,6 +82,23 @@ fn within_particle_steps(work: u64) -> Result<()> {
     within_limit(work, limits::PARTICLE_STEPS, || "particle steps on the way to one frame".into())
 }
 
+/// Refuses a `time` at which the rates alone make too many particles, without simulating up to it.
+pub fn foresee(scene: &Scene, time: Time) -> Result<()> {
+    let mut alive = 0;
+    for &index in &scene.emitters {
+        let layer = &scene.layers[index];
+        if layer.placement.host == Host::Canvas {
+            alive += scene.emitter(index).fewest_alive(time - layer.placement.delay);
+            within_live_particles(alive, layer)?;
+        }
+    }
+    Ok(())
+}
+
+fn within_live_particles(count: u64, layer: &Layer) -> Result<()> {
+    within_limit(count, limits::LIVE_PARTICLES, || format!("with {}, the live particles", layer.label))
+}
+
 impl<'s> Sim<'s> {
     pub fn new(scene: &'s Scene) -> Self {
         // What a step erodes, or whom it kills under a cap, decides the very next step.
@@ -132,6 +149,7 @@ impl<'s> Sim<'s> {
         let last = self.scene.steps.index(time);
         let steps = if self.deadline.is_some() { 0 } else { (last - self.step).max(0) as u64 };
         within_limit(steps, limits::STEPS, || format!("{steps} simulation steps on the way to one frame"))?;
+        foresee(self.scene, time)?;
         self.work = 0;
         while self.step <= last {
             let before = self.work;

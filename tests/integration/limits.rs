@@ -62,6 +62,10 @@ fn too_much_to_simulate() {
             (particles("rate = 1, prewarm = 1e6, lifetime = 1e6"), "simulation steps"),
             (particles("rate = 100, prewarm = 3500, lifetime = 3500, radial = 1"), "particle steps"),
             (particles("bursts = [{ count = 4000000 }, { count = 4000000 }]"), "live particles"),
+            (
+                particles("rate = 1e6, prewarm = 12, lifetime = [0, 14], turbulence = { strength = 5 }"),
+                "live particles",
+            ),
             (particles("bursts = [{ time = [-1000000, 0], every = 0.0001, count = 1 }]"), "bursts that could fall due"),
             (
                 particles(
