@@ -3,7 +3,7 @@
 use std::io;
 use std::path::PathBuf;
 
-use crate::preset::Diagnostics;
+use crate::diagnostics::Diagnostics;
 
 /// The result of anything in this crate that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;

@@ -24,10 +24,17 @@
 //! # Ok::<(), fizgig::Error>(())
 //! ```
 //!
+//! With [`Options::files`] and a [`Renderer`], an effect needs no file system, and draws into your own buffer.
 //! [`golden`] checks an effect against a stored image in a `#[test]`. Work runs on the current `rayon` thread pool,
 //! and nothing is ever printed. With `default-features = false`, the command line's dependencies are left out.
 
-mod decode;
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports, reason = "only `cli_support` needs some items"))]
+
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli_support;
+mod composite;
+mod diagnostics;
 mod disk;
 mod draw;
 mod effect;
@@ -37,18 +44,21 @@ pub mod golden;
 mod import;
 mod limits;
 mod math;
+mod picture;
 mod post;
 mod preset;
 mod raster;
 mod scene;
 mod sim;
+mod style;
 
-pub use disk::{Guard, create_files, discard_unfinished_files, write_file};
-pub use effect::{Effect, Frame, Options, Progress, has_preset_extension, is_preset};
+pub use diagnostics::{Diagnostic, Diagnostics};
+pub use disk::{create_files, write_file};
+pub use effect::{Effect, Options, Progress, Renderer, has_preset_extension, import, is_preset};
 pub use encode::{Export, Format, Saved, SheetLayout};
 pub use error::{Error, Result};
-pub use import::{ImportOptions, YAxis, import};
+pub use import::{ImportOptions, YAxis};
+pub use picture::Frame;
 pub use preset::files::Input;
 pub use preset::gallery::{BuiltInPreset, GALLERY};
-pub use preset::schema::schema;
-pub use preset::{Diagnostic, Diagnostics};
+pub use preset::schema;

@@ -3,7 +3,8 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
 
-use fizgig::{Diagnostic, Effect, Error, Guard, Result};
+use fizgig::cli_support::{Guard, named_files, set_guard};
+use fizgig::{Diagnostic, Effect, Error, Result};
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
@@ -37,7 +38,8 @@ impl<T> Done<'_, T> {
 
 /// Protects every file that `presets` name, whichever shard they fall to.
 pub fn guard(presets: &[Preset], selection: &Selection) -> Guard {
-    let named = presets.par_iter().flat_map_iter(|preset| Effect::named_files(&preset.path, &selection.options));
+    let options = selection.effect.options();
+    let named = presets.par_iter().flat_map_iter(|preset| named_files(&preset.path, &options));
     Guard::default().protecting(named.collect::<Vec<_>>())
 }
 
@@ -72,10 +74,10 @@ pub fn run<'a, T: Send>(
     let share = share(presets, selection);
     let (next, finished, is_alone) = (AtomicUsize::new(0), AtomicUsize::new(0), share.len() == 1);
     let attempt = |preset: &Preset, warnings: &mut Vec<Diagnostic>| {
-        let (mut effect, console) = (Effect::load(&preset.path, &selection.options)?, console.clone());
+        let (mut effect, console) = (Effect::load(&preset.path, &selection.effect.options())?, console.clone());
         console.warnings(&effect);
         warnings.extend(effect.warnings().iter());
-        effect.set_guard(guard);
+        set_guard(&mut effect, guard);
         effect.watch(move |progress| {
             if is_alone {
                 console.progress(progress.done.into(), progress.total.into(), "frames");

@@ -1,6 +1,7 @@
 //! `fizgig check`.
 
-use fizgig::{Guard, Result};
+use fizgig::Result;
+use fizgig::cli_support::Guard;
 use serde_json::json;
 
 use super::args::Selection;
@@ -8,7 +9,7 @@ use super::console::Console;
 use super::{Status, batch, presets};
 
 pub fn run(selection: &Selection, console: &Console) -> Result<Status> {
-    let presets = presets::find(&selection.presets, &selection.options, console)?.presets;
+    let presets = presets::find(&selection.presets, &selection.effect.options(), console)?.presets;
     let done = batch::run(&presets, selection, &Guard::default(), console, |_, _| Ok(()))?;
     let results = done.iter().map(|done| done.to_json(|()| json!({ "status": "valid" })));
     console.results(|| json!({ "presets": results.collect::<Vec<_>>() }))?;

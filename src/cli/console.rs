@@ -8,6 +8,8 @@ use fizgig::{Diagnostics, Effect, Error, Result};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Value, json};
 
+use super::flags::with_flags;
+
 /// Work that is done sooner than this shows no progress bar.
 const PATIENCE: Duration = Duration::from_millis(400);
 
@@ -36,9 +38,10 @@ pub fn error_json(error: &Error) -> Value {
     json!({ "message": error.to_string(), "mistakes": mistakes })
 }
 
-/// Text from presets and file names, with nothing left that a terminal would act on.
+/// A message in the command line's terms, with nothing left that a terminal would act on. It may quote presets and
+/// file names.
 pub fn printable(text: &str) -> String {
-    text.replace(
+    with_flags(text).replace(
         |c: char| (c.is_control() && c != '\n' && c != '\t') || matches!(c, '\u{FFFE}' | '\u{FFFF}'),
         "\u{FFFD}",
     )
@@ -88,7 +91,10 @@ impl Console {
     }
 
     pub fn results(&self, results: impl FnOnce() -> Value) -> Result<()> {
-        if self.json { write_out(format!("{:#}\n", results()).replace("##[", "#\\u0023[").as_bytes()) } else { Ok(()) }
+        if !self.json {
+            return Ok(());
+        }
+        write_out(with_flags(&format!("{:#}\n", results())).replace("##[", "#\\u0023[").as_bytes())
     }
 
     pub fn message(&self, line: &str) {
@@ -126,7 +132,10 @@ impl Console {
     fn diagnostics(&self, level: &str, diagnostics: &Diagnostics) {
         let plain = diagnostics.to_string();
         let harmless = self.defused(&printable(&plain));
-        self.say(&format!("{}\n", if harmless == plain { diagnostics.colored() } else { harmless }));
+        self.say(&format!(
+            "{}\n",
+            if harmless == with_flags(&plain) { with_flags(&diagnostics.colored()) } else { harmless }
+        ));
         for diagnostic in diagnostics.iter().filter(|_| self.in_github_actions) {
             self.annotate_as(level, Path::new(&diagnostic.file), diagnostic.line, &diagnostic.message);
         }

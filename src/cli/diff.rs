@@ -1,6 +1,7 @@
 //! `fizgig diff`.
 
-use fizgig::{Guard, Result, golden};
+use fizgig::cli_support::Guard;
+use fizgig::{Result, golden};
 use serde_json::json;
 
 use super::Status;
@@ -11,7 +12,7 @@ use super::pages::{self, Case, Verdict};
 pub fn run(DiffArguments { a, b, tolerance, report }: &DiffArguments, console: &Console) -> Result<Status> {
     let guard = Guard::default().protecting([a, b]);
     report.iter().try_for_each(|folder| pages::check_index(folder, &guard))?;
-    let case = match golden::diff(a, b, *tolerance)? {
+    let case = match golden::diff(a, b, tolerance.tolerance())? {
         Some(mismatch) => Case::of(b, Verdict::Failed, mismatch, report.is_some()),
         None => Case::new(b, Verdict::Passed, "they match".into()),
     };

@@ -20,7 +20,7 @@ pub fn request() {
     }
     std::thread::spawn(|| {
         std::thread::sleep(GRACE);
-        fizgig::discard_unfinished_files();
+        fizgig::cli_support::discard_unfinished_files();
         BEFORE_EXIT.get().inspect(|tidy| tidy());
         std::process::exit(Status::Failed as i32);
     });

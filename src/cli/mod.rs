@@ -2,17 +2,19 @@
 
 mod args;
 mod batch;
+mod cache;
 mod check;
 mod console;
 mod diff;
+mod flags;
 mod goldens;
 mod interrupt;
+mod manual;
 mod pages;
 mod play;
 mod presets;
 mod render;
 mod serve;
-mod stamp;
 mod starter;
 mod test;
 mod watch;
@@ -66,7 +68,7 @@ fn dispatch(command: Command, console: &Console) -> Result<Status> {
         Command::Completions { shell } => {
             clap_complete::generate(shell, &mut Arguments::command(), "fizgig", &mut text)
         }
-        Command::Man => text = args::manual(),
+        Command::Man => text = manual::manual(),
     }
     console::write_out(&text).map(|()| Status::Success)
 }

@@ -3,7 +3,8 @@
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::path::{Path, PathBuf};
 
-use fizgig::{Error, Options, Result};
+use fizgig::cli_support::{may_read, numbered_stem};
+use fizgig::{Error, Format, Options, Result};
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
@@ -98,7 +99,7 @@ impl Found {
         let (mut waiting, mut searched) = (VecDeque::from([top.to_owned()]), HashSet::new());
         while let Some(folder) = waiting.pop_front() {
             let is_link = folder != top;
-            if is_link && !options.allows(top, &folder) {
+            if is_link && !may_read(options, top, &folder) {
                 console.warning(&folder, &format!("passed over: {OUTSIDE}"));
                 self.refused_links.push(folder);
             } else if !(is_link && real_top.starts_with(real_folder(&folder))) {
@@ -158,8 +159,8 @@ fn is_folder(argument: &Path) -> bool {
 
 /// Refuses presets that would write the same file, even on a disk that ignores letter case.
 ///
-/// If `numbered` is given, a preset also writes its name with that character and a number after it.
-pub fn refuse_collisions<'a>(names: impl Iterator<Item = (PathBuf, &'a Preset)>, numbered: Option<char>) -> Result<()> {
+/// In some formats, a preset also writes its name with a number after it.
+pub fn refuse_collisions<'a>(names: impl Iterator<Item = (PathBuf, &'a Preset)>, format: Option<Format>) -> Result<()> {
     let names: Vec<_> = names.map(|(name, preset)| (name.to_string_lossy().to_lowercase(), preset)).collect();
     let collision = |a: &Preset, b: &Preset| {
         Err(Error::Usage(format!(
@@ -172,11 +173,9 @@ pub fn refuse_collisions<'a>(names: impl Iterator<Item = (PathBuf, &'a Preset)>,
     for (name, preset) in &names {
         owners.insert(name.as_str(), *preset).map_or(Ok(()), |other| collision(other, preset))?;
     }
-    let least_digits = if numbered == Some('_') { 4 } else { 1 };
     for (name, preset) in &names {
-        let is_number = |digits: &str| digits.len() >= least_digits && digits.parse::<u32>().is_ok();
-        let stem = numbered.and_then(|separator| name.rsplit_once(separator)).filter(|(_, digits)| is_number(digits));
-        stem.and_then(|(stem, _)| owners.get(stem)).map_or(Ok(()), |other| collision(other, preset))?;
+        let stem = format.and_then(|format| numbered_stem(format, name));
+        stem.and_then(|stem| owners.get(stem)).map_or(Ok(()), |other| collision(other, preset))?;
     }
     Ok(())
 }

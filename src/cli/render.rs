@@ -4,16 +4,17 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use fizgig::{Effect, Error, Export, Format, Guard, Result};
+use fizgig::cli_support::{Guard, planned_files};
+use fizgig::{Effect, Error, Export, Format, Result};
 use serde_json::json;
 
 use super::Status;
 use super::args::RenderArguments;
 use super::batch::{self, Done};
-use super::console::{Console, counted};
+use super::cache::{CacheEntry, Rendered};
+use super::console::{Console, counted, printable};
 use super::pages::{self, Exhibit};
 use super::presets::{self, Preset, with_ending};
-use super::stamp::{Rendered, Stamp};
 
 enum Destination<'a> {
     StandardOutput,
@@ -26,7 +27,7 @@ struct Folder<'a> {
     path: &'a Path,
     format: Format,
     export: Export,
-    options: &'a fizgig::Options,
+    options: fizgig::Options,
 }
 
 impl Folder<'_> {
@@ -41,9 +42,7 @@ impl Folder<'_> {
         if !matches!(self.format, Format::Png | Format::Sheet) {
             return guard.check(&path).map(|()| vec![path]);
         }
-        let mut effect = Effect::load(&preset.path, self.options)?;
-        effect.set_guard(guard);
-        effect.planned_files(path, &self.export)
+        planned_files(&Effect::load(&preset.path, &self.options)?, &path, &self.export, guard)
     }
 
     fn exhibit(&self, preset: &Preset, done: &[Done<Rendered>]) -> Exhibit {
@@ -61,25 +60,25 @@ impl Folder<'_> {
         Exhibit {
             name: pages::with_slashes(&preset.name),
             file: pages::with_slashes(&shown.unwrap_or_else(|| self.name_for(preset))),
-            error: own.and_then(|outcome| outcome.as_ref().err()).map(ToString::to_string),
+            error: own.and_then(|outcome| outcome.as_ref().err()).map(|error| printable(&error.to_string())),
         }
     }
 }
 
 impl<'a> Destination<'a> {
     fn of(arguments: &'a RenderArguments, presets: &[Preset], console: &Console) -> Result<Self> {
-        let (output, export) = (arguments.output.as_path(), &arguments.export);
+        let (output, export) = (arguments.output.as_path(), arguments.flags.export());
         let refuse = |why: &str| Err(Error::Usage(why.into()));
         if output.is_dir() || output.to_string_lossy().ends_with(std::path::is_separator) {
             let format = export.format.unwrap_or(if export.frame.is_some() { Format::Png } else { Format::Gif });
-            let numbered =
-                [(Format::Png, '_'), (Format::Sheet, '.')].into_iter().find(|(numbered, _)| *numbered == format);
-            presets::refuse_collisions(
-                presets.iter().map(|preset| (preset.name.clone(), preset)),
-                numbered.map(|(_, separator)| separator),
-            )?;
-            let export = Export { format: Some(format), literal_name: true, ..export.clone() };
-            return Ok(Self::Folder(Folder { path: output, format, export, options: &arguments.selection.options }));
+            presets::refuse_collisions(presets.iter().map(|preset| (preset.name.clone(), preset)), Some(format))?;
+            let export = Export { format: Some(format), literal_name: true, ..export };
+            return Ok(Self::Folder(Folder {
+                path: output,
+                format,
+                export,
+                options: arguments.selection.effect.options(),
+            }));
         }
         match output.as_os_str() == "-" {
             _ if presets.len() > 1 => refuse(&format!(
@@ -103,19 +102,19 @@ impl<'a> Destination<'a> {
             |path: &Path, export: &Export| effect.save(path, export).map(|saved| rendered(saved.files, saved.notes));
         match self {
             Self::StandardOutput => {
-                effect.write(unbuffered_stdout()?, &arguments.export).map(|notes| rendered(Vec::new(), notes))
+                effect.write(unbuffered_stdout()?, &arguments.flags.export()).map(|notes| rendered(Vec::new(), notes))
             }
-            Self::File(path) => save(path, &arguments.export),
+            Self::File(path) => save(path, &arguments.flags.export()),
             Self::Folder(folder) => {
                 let name = folder.name_for(preset);
-                let stamp = Stamp::new(folder.path, &name, effect, folder.options, &folder.export);
+                let entry = CacheEntry::new(folder.path, &name, effect, &folder.options, &folder.export);
                 if !arguments.force
-                    && let Some(rendered) = stamp.up_to_date()
+                    && let Some(rendered) = entry.up_to_date()
                 {
                     return Ok(rendered);
                 }
                 let rendered = save(&folder.path.join(&name), &folder.export)?;
-                stamp.write(&rendered, guard).map(|()| rendered)
+                entry.write(&rendered, guard).map(|()| rendered)
             }
         }
     }
@@ -132,7 +131,7 @@ fn unbuffered_stdout() -> Result<std::fs::File> {
 
 pub fn run(arguments: &RenderArguments, console: &Console) -> Result<Status> {
     let (start, selection) = (Instant::now(), &arguments.selection);
-    let presets = presets::find(&selection.presets, &selection.options, console)?.presets;
+    let presets = presets::find(&selection.presets, &selection.effect.options(), console)?.presets;
     let destination = Destination::of(arguments, &presets, console)?;
     let guard = batch::guard(&presets, selection);
     if let Destination::Folder(folder) = &destination {

@@ -14,6 +14,7 @@ use tiny_http::{Header, Method, Request, Response, Server};
 
 use super::args::ServeArguments;
 use super::console::{Console, write_out};
+use super::flags::with_flags;
 use super::interrupt::{is_interrupted, unless_interrupted};
 use super::presets::{self, Preset};
 use super::watch::{self, Watch};
@@ -32,12 +33,12 @@ struct Site {
 type Reply = (u16, &'static str, Vec<u8>);
 
 fn refusal(status: u16, why: impl ToString) -> Reply {
-    (status, "text/plain; charset=utf-8", why.to_string().into())
+    (status, "text/plain; charset=utf-8", with_flags(&why.to_string()).into())
 }
 
 pub fn run(arguments: &ServeArguments, console: &Console) -> Result<Status> {
-    let presets = presets::find(&arguments.presets, &arguments.options, console)?.presets;
-    let site = Arc::new(Site { presets, options: arguments.options.clone() });
+    let presets = presets::find(&arguments.presets, &arguments.effect.options(), console)?.presets;
+    let site = Arc::new(Site { presets, options: arguments.effect.options() });
     let listen = |port| Server::http((Ipv4Addr::LOCALHOST, port));
     let server = arguments.port.map_or_else(|| listen(8347).or_else(|_| listen(0)), listen);
     let server = server.map_err(|cause| Error::Usage(format!("cannot listen on that port: {cause}")))?;
@@ -108,7 +109,7 @@ impl Site {
                 let (frames, layers) = (effect.frames(), effect.layer_names());
                 json!({ "first": frames.start, "count": frames.len(), "fps": effect.fps(), "layers": layers })
             }
-            Err(error) => json!({ "error": error.to_string() }),
+            Err(error) => json!({ "error": with_flags(&error.to_string()) }),
         };
         state["version"] = watch::version(&loaded).into();
         (200, "application/json", state.to_string().into())

@@ -37,7 +37,10 @@ pub fn create(name: &Path, from: Option<&str>, console: &Console) -> Result<Stat
 }
 
 pub fn import(ImportArguments { file, output, roots, import }: ImportArguments, console: &Console) -> Result<Status> {
-    announce(&fizgig::import(file, output, &Options { roots, import, ..Options::default() })?, console)
+    announce(
+        &fizgig::import(file, output, &Options { roots, import: import.options(), ..Options::default() })?,
+        console,
+    )
 }
 
 fn announce(files: &[PathBuf], console: &Console) -> Result<Status> {

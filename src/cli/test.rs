@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use fizgig::cli_support::{Guard, check_golden_replaceable};
 use fizgig::golden::{self, Mismatch};
-use fizgig::{Error, Guard, Result};
+use fizgig::{Error, Result};
 use serde_json::json;
 
 use super::args::TestArguments;
@@ -15,14 +16,14 @@ use super::{Status, batch};
 
 pub fn run(arguments: &TestArguments, console: &Console) -> Result<Status> {
     let (goldens, selection) = (Goldens::new(&arguments.golden), &arguments.selection);
-    let mut found = presets::find(&selection.presets, &selection.options, console)?;
+    let mut found = presets::find(&selection.presets, &selection.effect.options(), console)?;
     goldens.reclaim(&mut found);
     let (presets, golden_of) = (&found.presets, |preset: &Preset| goldens.path_for(preset));
     presets::refuse_collisions(presets.iter().map(|preset| (golden_of(preset), preset)), None)?;
     let guard = guard_writes(presets, &goldens, arguments, console)?;
 
     let done = batch::run(presets, selection, &guard, console, |preset, effect| {
-        let mismatch = golden::check(effect, golden_of(preset), &arguments.check)?;
+        let mismatch = golden::check(effect, golden_of(preset), &arguments.check.settings())?;
         Ok((case(preset, &golden_of(preset), mismatch, arguments, console), effect.peak_particles()))
     })?;
     let orphans =
@@ -72,7 +73,7 @@ fn guard_writes(presets: &[Preset], goldens: &Goldens, arguments: &TestArguments
     report.iter().try_for_each(|folder| pages::check_index(folder, &guard))?;
     if check.update {
         batch::check_writes(presets, selection, console, |preset| {
-            golden::check_replaceable(&goldens.path_for(preset), &guard)
+            check_golden_replaceable(&goldens.path_for(preset), &guard)
         })?;
     }
     Ok(guard)
@@ -136,6 +137,6 @@ fn accepting_command(preset: &Path, arguments: &TestArguments) -> String {
     if arguments.golden != Path::new("tests/golden") {
         words.extend(["--golden".into(), arguments.golden.to_string_lossy().into_owned()]);
     }
-    words.extend(arguments.selection.options.to_arguments());
+    words.extend(arguments.selection.effect.options().to_arguments());
     shlex::try_join(words.iter().map(String::as_str)).expect("arguments and paths hold no NUL")
 }

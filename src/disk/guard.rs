@@ -5,19 +5,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fs, io};
 
-use super::{Staging, read_bounded};
-use crate::{Error, Result, limits};
+use super::read_bounded;
+use crate::error::{Error, Result};
+use crate::limits;
 
-/// The files that writes must leave alone. An [`Effect`](crate::Effect) always guards its own inputs; give it a guard
-/// when others are at stake too, as in a batch.
-///
-/// ```
-/// # let folder = tempfile::tempdir().unwrap();
-/// # let texture = folder.path().join("smoke.png");
-/// # std::fs::write(&texture, "").unwrap();
-/// let guard = fizgig::Guard::default().protecting([&texture]);
-/// assert!(guard.write(&texture, b"other bytes").is_err());
-/// ```
+/// The files that writes must leave alone. An effect always guards its own inputs, and a batch those of all.
 #[derive(Clone, Debug, Default)]
 pub struct Guard {
     /// Paths with links resolved, and why they are protected. A batch shares a large set among all its effects.
@@ -53,13 +45,6 @@ impl Guard {
             return Ok(());
         }
         Err(refusal(path, &format!("fizgig did not write the {what} that is there; move it, or write elsewhere")))
-    }
-
-    /// Writes a file that is not protected, and any folders that it needs, so that it appears whole or not at all.
-    pub fn write(&self, path: &Path, bytes: &[u8]) -> Result<()> {
-        let staging = Staging::beside(path, self)?;
-        staging.write(path, bytes)?;
-        staging.commit(&[path.into()])
     }
 
     /// Deletes a regular file that is not protected.

@@ -10,7 +10,16 @@ use std::path::{Path, PathBuf};
 pub use guard::Guard;
 pub use staging::{Output, Staging, discard_unfinished_files};
 
-use crate::{Error, Result};
+use crate::error::{Error, Result};
+
+impl Guard {
+    /// Writes a file that is not protected, and any folders that it needs, so that it appears whole or not at all.
+    pub fn write(&self, path: &Path, bytes: &[u8]) -> Result<()> {
+        let staging = Staging::beside(path, self)?;
+        staging.write(path, bytes)?;
+        staging.commit(&[path.into()])
+    }
+}
 
 /// Writes a file, and any folders that it needs, so that it appears whole or not at all.
 pub fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
@@ -42,4 +51,9 @@ pub fn read_bounded(path: &Path, most: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::with_capacity(length as usize);
     File::open(path)?.take(most + 1).read_to_end(&mut bytes)?;
     if bytes.len() as u64 > most { Err(too_large()) } else { Ok(bytes) }
+}
+
+/// Text from UTF-8, or from UTF-16 with a byte order mark.
+pub fn decode_text(bytes: &[u8]) -> String {
+    encoding_rs::UTF_8.decode(bytes).0.into_owned()
 }

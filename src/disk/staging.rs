@@ -6,9 +6,8 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use super::Guard;
-use super::guard::refusal;
-use crate::{Error, Result};
+use super::guard::{Guard, refusal};
+use crate::error::{Error, Result};
 
 const FOLDER_PREFIX: &str = ".fizgig-";
 /// In each staging folder. Its owner holds a lock on it, which the system releases however the owner ends.

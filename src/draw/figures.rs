@@ -4,17 +4,18 @@ use std::borrow::Cow;
 
 use glam::Vec2;
 
-use super::sprites::Wanted;
-use super::{Batch, DrawList, Form, Items, SpriteSink, grading, product};
-use crate::error::within_limit;
+use super::sprites::{SpriteLanes, SpriteSink};
+use super::{Batch, DrawList, Items, grading};
+use crate::error::{Result, within_limit};
+use crate::limits;
+use crate::math::color::product;
 use crate::math::simd::{channelwise, splat, vectorized};
 use crate::math::vectors::Vectors;
 use crate::math::{Pose, Time};
-use crate::scene::{Art, Figure, Host, Layer, Patch};
+use crate::scene::{Art, Figure, Host, Layer, Patch, Shader};
 use crate::sim::Sim;
-use crate::{Result, limits};
 
-const PIXELS: &[Form] = &[Form::Box { hole: Vec2::ZERO }];
+const PIXELS: &[Shader] = &[Shader::Box { hole: Vec2::ZERO }];
 
 impl<'s> DrawList<'s> {
     pub(super) fn add_figures(
@@ -25,7 +26,7 @@ impl<'s> DrawList<'s> {
         time: Time,
         sink: &mut impl SpriteSink,
     ) -> Result<()> {
-        let (scene, layer) = (sim.scene, &sim.scene.layers[index]);
+        let (scene, layer) = (sim.world.scene, &sim.world.scene.layers[index]);
         let aliased = scene.pixel_art || figure.aliased;
         for instance in self.copies(sim, index, time, time)?.iter().filter(|instance| instance.is_present(time)) {
             let (seconds, pose, (tint, grade)) =
@@ -34,15 +35,15 @@ impl<'s> DrawList<'s> {
             let shade = |color| product(&[color, tint, [opacity; 4], instance.inherited_color(time)]);
             let sparse_levels = scene.has_large_textures && layer.placement.host != Host::Canvas;
             let batch =
-                |forms| Batch { blend: layer.blend, grade, aliased, sparse_levels, forms, items: Items::Sprites };
+                |shaders| Batch { blend: layer.blend, grade, aliased, sparse_levels, shaders, items: Items::Sprites };
             self.has_copies = true;
-            let (forms, [corner, size], color): (Cow<[Form]>, _, _) = match &figure.art {
-                Art::Image { skin, width, anchor } => {
+            let (shaders, [corner, size], color): (Cow<[Shader]>, _, _) = match &figure.art {
+                Art::Image { textures, width, anchor } => {
                     let life = instance.host_life(time).unwrap_or((seconds / scene.duration) as f32);
-                    let cell = skin.cell(instance.id, seconds as f32, life);
-                    let eroded = sim.eroded(index, time).map(|texture| vec![Form::Image(texture)].into());
-                    let frame = Figure::frame(skin, width, *anchor, cell, seconds);
-                    (eroded.unwrap_or(skin.forms[cell..=cell].into()), frame, [1.0; 4])
+                    let cell = textures.cell(instance.id, seconds as f32, life);
+                    let eroded = sim.erosions.texture(index, time).map(|texture| vec![Shader::Image(texture)].into());
+                    let frame = Figure::frame(textures, width, *anchor, cell, seconds);
+                    (eroded.unwrap_or(textures.shaders[cell..=cell].into()), frame, [1.0; 4])
                 }
                 Art::Shape(shape) if shape.is_empty(seconds) => continue,
                 Art::Shape(shape) if scene.pixel_art && shape.needs_hairline(seconds, &pose) => {
@@ -57,12 +58,12 @@ impl<'s> DrawList<'s> {
                 Art::Shape(shape) => {
                     self.count_painted(if shape.is_still() { 0 } else { shape.texture_pixels(seconds) }, layer)?;
                     let Some(drawing) = shape.drawing(seconds) else { continue };
-                    (vec![drawing.form].into(), [drawing.corner, drawing.size], drawing.color)
+                    (vec![drawing.shader].into(), [drawing.corner, drawing.size], drawing.color)
                 }
             };
             let (center, size) = (pose.point(corner + size / 2.0) * scene.scale, size * pose.scale * scene.scale);
-            self.add_sprite(&Pose { position: center, scale: size, ..pose }, shade(color), &forms, aliased, sink);
-            self.batches.push(batch(forms));
+            self.add_sprite(&Pose { position: center, scale: size, ..pose }, shade(color), &shaders, aliased, sink);
+            self.batches.push(batch(shaders));
         }
         Ok(())
     }
@@ -90,9 +91,16 @@ impl<'s> DrawList<'s> {
     }
 
     /// `pose` is that of a unit square, in pixels.
-    fn add_sprite(&mut self, pose: &Pose, color: [f32; 4], forms: &[Form], aliased: bool, sink: &mut impl SpriteSink) {
+    fn add_sprite(
+        &mut self,
+        pose: &Pose,
+        color: [f32; 4],
+        shaders: &[Shader],
+        aliased: bool,
+        sink: &mut impl SpriteSink,
+    ) {
         vectorized!(simd => {
-            let wanted = Wanted {
+            let lanes = SpriteLanes {
                 present: 1,
                 is_reversed: false,
                 center: Vectors::splat(simd, pose.position),
@@ -103,7 +111,7 @@ impl<'s> DrawList<'s> {
                 cells: [0; _],
                 cutoff: splat(simd, 0.0),
             };
-            self.add_sprites(&wanted, forms, aliased, sink);
+            self.add_sprites(&lanes, shaders, aliased, sink);
         });
     }
 }

@@ -7,8 +7,8 @@ use glam::Vec2;
 use super::track::TOLERANCE;
 use super::{DrawList, Overlap, Rib, Strip};
 use crate::math::{turns, unit};
-use crate::preset::trail::{Cap, Joint};
 use crate::scene::Trail;
+use crate::style::{Cap, Joint};
 
 /// A mitre longer than this many half widths is cut off, as in SVG.
 const MITER_LIMIT: f32 = 4.0;

@@ -13,15 +13,15 @@ use std::ops::Range;
 
 use glam::Vec2;
 
-pub use crate::preset::layer::{Blend, BlendMode, Factor, Factors};
-pub use crate::scene::{Bitmap, Form, Inked, Paint, Texture, WINDOW};
 pub use sprites::{Sprite, SpriteSink};
 
-use crate::error::within_limit;
+use crate::error::{Result, within_limit};
+use crate::limits;
+use crate::math::color::Grade;
 use crate::math::{Ramp, Time};
-use crate::scene::{Content, Layer};
+use crate::scene::{Content, Layer, Shader};
 use crate::sim::{Instance, Sim};
-use crate::{Result, limits};
+use crate::style::Blend;
 
 #[derive(Default)]
 pub struct DrawList<'s> {
@@ -50,7 +50,7 @@ pub struct Batch<'s> {
     pub aliased: bool,
     /// Its textures are large and take many shapes, so they make do with fewer smaller copies.
     pub sparse_levels: bool,
-    pub forms: Cow<'s, [Form]>,
+    pub shaders: Cow<'s, [Shader]>,
     pub items: Items<'s>,
 }
 
@@ -72,13 +72,6 @@ pub enum Items<'s> {
     Strips(Range<usize>, Ribbon<'s>),
 }
 
-/// Each straight-alpha pixel becomes `clamp(pixel × tint + offset)`.
-#[derive(Clone, Copy)]
-pub struct Grade {
-    pub tint: [f32; 4],
-    pub offset: [f32; 4],
-}
-
 /// The first and last columns and rows of pixels that something can change.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
@@ -89,7 +82,7 @@ pub struct Bounds {
 
 /// What the strips of one trail share.
 pub struct Ribbon<'s> {
-    pub form: usize,
+    pub shader: usize,
     /// Over life, and premultiplied.
     pub gradient: &'s Ramp<4>,
     pub color: [f32; 4],
@@ -148,8 +141,8 @@ impl<'s> DrawList<'s> {
         self.ribs.clear();
         (self.particles, self.copies, self.painted) = (0, 0, 0);
         (self.has_copies, self.has_sprites) = (false, false);
-        self.size = sim.scene.size.map(|side| side as f32).into();
-        for (index, layer) in sim.scene.layers.iter().enumerate().filter(|(_, layer)| !layer.is_hidden) {
+        self.size = sim.world.scene.size.map(|side| side as f32).into();
+        for (index, layer) in sim.world.scene.layers.iter().enumerate().filter(|(_, layer)| !layer.is_hidden) {
             match &layer.content {
                 Content::Nothing => {}
                 Content::Particles(emitter) => self.add_particles(sim, index, emitter, time, sprites),
@@ -162,7 +155,7 @@ impl<'s> DrawList<'s> {
 
     /// The copies of a layer from `from` to `to`, counted against the limit.
     fn copies<'a>(&mut self, sim: &'a Sim, index: usize, from: Time, to: Time) -> Result<Vec<Instance<'a>>> {
-        let (copies, label) = (sim.instances(index, from, to), &sim.scene.layers[index].label);
+        let (copies, label) = (Instance::all(&sim.world, index, from, to), &sim.world.scene.layers[index].label);
         self.copies += copies.len() as u64;
         within_limit(self.copies, limits::COPIES, || format!("with {label}, the copies of layers in one frame"))
             .map(|()| copies)
@@ -173,16 +166,7 @@ impl<'s> DrawList<'s> {
 fn grading(sim: &Sim, layer: &Layer, instance: &Instance, time: Time) -> ([f32; 4], Option<Grade>) {
     let seconds = layer
         .shared_clock
-        .map_or_else(|| instance.seconds(time), |delay| (time - delay).phase(sim.scene.period).seconds());
-    let (tint, offset) = (layer.tint.at(seconds).0, layer.offset.at(seconds).0);
-    match tint {
-        [r, g, b, a] if offset == [0.0; 4] && tint.iter().all(|channel| (0.0..=1.0).contains(channel)) => {
-            ([r * a, g * a, b * a, a], None)
-        }
-        _ => ([1.0; 4], Some(Grade { tint, offset })),
-    }
-}
-
-fn product(colors: &[[f32; 4]]) -> [f32; 4] {
-    std::array::from_fn(|channel| colors.iter().map(|color| color[channel]).product())
+        .map_or_else(|| instance.seconds(time), |delay| (time - delay).phase(sim.world.scene.period).seconds());
+    let grade = layer.grading.at(seconds);
+    grade.as_factor().map_or(([1.0; 4], Some(grade)), |factor| (factor, None))
 }

@@ -5,9 +5,10 @@ use fearless_simd::i32x16;
 use fearless_simd::prelude::*;
 use glam::Vec2;
 
-use super::{Bounds, DrawList, Form, Inked};
+use super::{Bounds, DrawList};
 use crate::math::simd::{Colors, LANES, Lanes, channelwise, lanewise, rows_of, set_bits, splat, transposed};
 use crate::math::vectors::Vectors;
+use crate::scene::{PaintedShape, Shader};
 
 /// Its own coordinates run from −1 to 1.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -21,8 +22,8 @@ pub struct Sprite {
     pub half: Vec2,
     /// Premultiplied.
     pub color: [f32; 4],
-    /// An index into the batch's forms.
-    pub form: u32,
+    /// An index into the batch's shaders.
+    pub shader: u32,
     pub cutoff: f32,
     pub bounds: Bounds,
 }
@@ -32,8 +33,8 @@ pub trait SpriteSink {
     fn add(&mut self, batch: u32, sprite: &Sprite);
 }
 
-/// Sixteen sprites as a layer wants them, in pixels.
-pub struct Wanted<S: Simd> {
+/// Sixteen sprites in pixels, before they are fitted to the grid.
+pub struct SpriteLanes<S: Simd> {
     /// A bit for each lane that holds one.
     pub present: u64,
     /// The last lane is drawn first.
@@ -48,13 +49,13 @@ pub struct Wanted<S: Simd> {
     pub cutoff: Lanes<S>,
 }
 
-impl Form {
+impl Shader {
     /// Anything smaller could slip between pixel centres, so it is drawn at this size and fainter.
     #[inline(always)]
     fn least_size(&self) -> f32 {
         match self {
             Self::Glow => 3.0,
-            Self::Disc { .. } | Self::Inked(Inked { is_round: true, .. }) => 1.6,
+            Self::Disc { .. } | Self::PaintedShape(PaintedShape { is_round: true, .. }) => 1.6,
             _ => 1.0,
         }
     }
@@ -65,23 +66,23 @@ impl DrawList<'_> {
     #[inline(always)]
     pub(super) fn add_sprites<S: Simd>(
         &mut self,
-        wanted: &Wanted<S>,
-        forms: &[Form],
+        lanes: &SpriteLanes<S>,
+        shaders: &[Shader],
         aliased: bool,
         sink: &mut impl SpriteSink,
     ) {
-        let Wanted { mut center, axis, mut color, cells, .. } = *wanted;
-        let (simd, size, slant) = (center.x.simd, wanted.size.abs(), axis.abs());
+        let SpriteLanes { mut center, axis, mut color, cells, .. } = *lanes;
+        let (simd, size, slant) = (center.x.simd, lanes.size.abs(), axis.abs());
         let drawn = if aliased {
             let drawn = size.rounded();
             let upright = Vectors { x: drawn.y, y: drawn.x }.chosen(slant.y.simd_gt(slant.x), drawn) * splat(simd, 0.5);
             center = (center - upright).rounded() + upright;
             drawn
         } else {
-            let least = if let [form] = forms {
-                splat(simd, form.least_size())
+            let least = if let [shader] = shaders {
+                splat(simd, shader.least_size())
             } else {
-                lanewise!(simd, lane => forms[cells[lane]].least_size())
+                lanewise!(simd, lane => shaders[cells[lane]].least_size())
             };
             let drawn = Vectors { x: size.x.max(least), y: size.y.max(least) };
             let faintness = size.x * size.y / (drawn.x * drawn.y);
@@ -90,7 +91,7 @@ impl DrawList<'_> {
         };
 
         // A glow has no soft edge to add, and no corners to turn outwards.
-        let is_glow = matches!(forms, [Form::Glow]);
+        let is_glow = matches!(shaders, [Shader::Glow]);
         let half = drawn * splat(simd, 0.5);
         let outer = half + Vectors::splat(simd, Vec2::splat(if is_glow { 0.0 } else { 0.5 }));
         let most = if is_glow { half.x.max(half.y) } else { splat(simd, f32::MAX) };
@@ -98,8 +99,8 @@ impl DrawList<'_> {
             Vectors { x: slant.dot(outer).min(most), y: (slant.y * outer.x + slant.x * outer.y).min(most) };
         // Shear leans its sides, and brings them closer together.
         let (mut across, mut gap) = (axis, half);
-        if wanted.shear != 0.0 {
-            let (shear, widening) = (splat(simd, wanted.shear), (1.0 + wanted.shear * wanted.shear).sqrt());
+        if lanes.shear != 0.0 {
+            let (shear, widening) = (splat(simd, lanes.shear), (1.0 + lanes.shear * lanes.shear).sqrt());
             extent = slant * (half.x + 0.5 * widening) + (axis * shear + axis.perp()).abs() * (half.y + 0.5);
             (across, gap.x) = (axis - axis.perp() * shear, half.x * (1.0 / widening));
         }
@@ -112,23 +113,23 @@ impl DrawList<'_> {
             (pixels_between(low.x, high.x, self.size.x), pixels_between(low.y, high.y, self.size.y));
 
         let (right_way, down_way) =
-            (across * (1.0 / half.x.copysign(wanted.size.x)), axis.perp() * (1.0 / half.y.copysign(wanted.size.y)));
-        let form = lanewise!(simd, lane => f32::from_bits(cells[lane] as u32));
+            (across * (1.0 / half.x.copysign(lanes.size.x)), axis.perp() * (1.0 / half.y.copysign(lanes.size.y)));
+        let shader = lanewise!(simd, lane => f32::from_bits(cells[lane] as u32));
         // In the order of `Sprite`.
         let fields = [
             [center.x, center.y, right_way.x, right_way.y],
             [down_way.x, down_way.y, gap.x, gap.y],
             color,
-            [form, wanted.cutoff, (left | (top << 16)).bitcast(), (right | (bottom << 16)).bitcast()],
+            [shader, lanes.cutoff, (left | (top << 16)).bitcast(), (right | (bottom << 16)).bitcast()],
         ];
         // Turning all sixteen from a field at a time to a sprite at a time beats picking each field out.
         let columns = channelwise!(four => transposed(channelwise!(field => fields[four][field].bitcast())));
         let sprites = channelwise!(column => {
             rows_of(channelwise!(four => columns[four][column].bitcast::<Lanes<S>>())).map(SimdBase::to_array)
         });
-        self.has_sprites |= wanted.present & is_sound.to_bitmask() != 0;
-        let shown = wanted.present & (shows & is_sound).to_bitmask();
-        let (order, flip) = if wanted.is_reversed { (shown.reverse_bits(), LANES - 1) } else { (shown, 0) };
+        self.has_sprites |= lanes.present & is_sound.to_bitmask() != 0;
+        let shown = lanes.present & (shows & is_sound).to_bitmask();
+        let (order, flip) = if lanes.is_reversed { (shown.reverse_bits(), LANES - 1) } else { (shown, 0) };
         for lane in set_bits(order).map(|place| (place ^ flip) % LANES) {
             sink.add(self.batches.len() as u32, bytemuck::cast_ref(&sprites[lane % 4][lane / 4]));
         }

@@ -3,10 +3,10 @@
 use glam::Vec2;
 
 use crate::math::random::Purpose;
-use crate::math::{Grid, Pose, Time};
-use crate::preset::trail::{Jitter, Joint};
-use crate::scene::{Route, Trail};
+use crate::math::{Grid, Pose, Time, zigzag_noise};
+use crate::scene::{Jitter, PathMeasure, Trail};
 use crate::sim::Instance;
+use crate::style::Joint;
 
 /// How far a smooth trail's edge may stray from the true curve, in pixels.
 pub const TOLERANCE: f32 = 0.1;
@@ -36,7 +36,7 @@ pub struct Track<'a> {
     trail: &'a Trail,
     instance: &'a Instance<'a>,
     /// A fixed path counts as having been travelled from its end to its start in one lifetime.
-    fixed: Option<(&'a Route, Pose)>,
+    fixed: Option<(&'a PathMeasure, Pose)>,
     /// When points are laid, counted from `origin`.
     laying: Grid,
     origin: Time,
@@ -197,11 +197,7 @@ impl<'a> Track<'a> {
         for point in points {
             let number = self.laying.index(point.time - self.origin);
             let number = if self.instance.repeats() { number.rem_euclid(self.laying.count) } else { number };
-            let wave = |(length, weight): (i64, f32)| {
-                let crest = |crest: i64| id.child(crest as u32).unit_nth(Purpose::Jitter, length as u32) * 2.0 - 1.0;
-                let (last, share) = (number.div_euclid(length), number.rem_euclid(length) as f32 / length as f32);
-                weight * (crest(last) + (crest(last + 1) - crest(last)) * share)
-            };
+            let wave = |(wavelength, weight): (i64, f32)| weight * zigzag_noise(number, wavelength, id);
             // The head stays on its source, and a fixed path's tail on its target.
             let from_end = if self.fixed.is_some() { point.life.min(1.0 - point.life) } else { point.life };
             let freedom = (from_end * self.trail.segments as f32 / 2.0).clamp(0.0, 1.0);

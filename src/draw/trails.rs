@@ -2,20 +2,21 @@
 
 use super::joints::Node;
 use super::track::{Point, Track};
-use super::{Batch, DrawList, Items, Ribbon, grading, product};
-use crate::error::within_limit;
+use super::{Batch, DrawList, Items, Ribbon, grading};
+use crate::error::{Result, within_limit};
+use crate::limits;
 use crate::math::Time;
-use crate::preset::trail::{Cap, Joint, Side};
+use crate::math::color::product;
 use crate::scene::Trail;
 use crate::sim::{Instance, Sim};
-use crate::{Result, limits};
+use crate::style::{Cap, Joint, Side};
 
 /// A step shorter than this many pixels says little about direction, and would make a wide trail flicker.
 const LEAST_STEP: f32 = 0.75;
 
 impl<'s> DrawList<'s> {
     pub(super) fn add_trails(&mut self, sim: &Sim<'s>, index: usize, trail: &'s Trail, time: Time) -> Result<()> {
-        let (scene, layer) = (sim.scene, &sim.scene.layers[index]);
+        let (scene, layer) = (sim.world.scene, &sim.world.scene.layers[index]);
         let instances = self.copies(sim, index, time - trail.lifetime, time)?;
         let within_quads = |quads: usize| {
             within_limit(quads as u64, limits::TRAIL_QUADS, || {
@@ -45,20 +46,20 @@ impl<'s> DrawList<'s> {
             let opacity = if fade.is_some() { 1.0 } else { trail.opacity.drawn(instance.id).clamp(0.0, 1.0) };
             let life = instance.host_life(time).unwrap_or((seconds / scene.duration) as f32);
             let ribbon = Ribbon {
-                form: trail.skin.cell(instance.id, seconds as f32, life),
+                shader: trail.textures.cell(instance.id, seconds as f32, life),
                 gradient: &trail.color,
                 color: product(&[tint, [opacity; 4], instance.inherited_color(time)]),
                 fade: fade.map(|((base, factor), curve)| (base, factor, curve)),
                 round_caps: trail.cap == Cap::Round,
                 tiled: trail.tile.is_some() || trail.scroll != 0.0,
             };
-            let (forms, items) = (trail.skin.forms[..].into(), Items::Strips(first..self.strips.len(), ribbon));
+            let (shaders, items) = (trail.textures.shaders[..].into(), Items::Strips(first..self.strips.len(), ribbon));
             self.batches.push(Batch {
                 blend: layer.blend,
                 grade,
                 aliased: scene.pixel_art,
                 sparse_levels: scene.has_large_textures,
-                forms,
+                shaders,
                 items,
             });
         }

@@ -1,31 +1,28 @@
 //! A loaded preset: the library's front door, and what runs the stages in order.
 
-mod blank;
-mod clip;
-mod frame;
+mod footage;
+mod lookahead;
 mod options;
 mod origin;
-mod scout;
-pub(crate) mod timing;
+mod render;
+mod save;
 
 use std::ops::{ControlFlow, Range};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-pub(crate) use clip::Clip;
-pub use frame::Frame;
-pub(crate) use frame::{Rect, common_length};
+pub use footage::Footage;
 pub use options::Options;
-pub use origin::{has_preset_extension, is_preset};
+pub use origin::{Origin, has_preset_extension, import, is_preset};
+pub use render::Renderer;
 
-use crate::error::within_limit;
-use crate::preset::Preset;
-use crate::preset::files::Input;
-use crate::scene::{self, Scene};
-use crate::{Diagnostics, Guard, Result, limits};
-use origin::Origin;
-use timing::Timing;
+use crate::diagnostics::Diagnostics;
+use crate::disk::Guard;
+use crate::encode::Timing;
+use crate::error::{Error, Result};
+use crate::preset::{Input, Preset};
+use crate::scene::{Scene, idle_keys};
 
 /// How far one pass over an effect's frames has come. Some formats make several passes.
 #[derive(Clone, Copy, Debug)]
@@ -42,7 +39,7 @@ type Watcher = dyn Fn(Progress) -> ControlFlow<()> + Send + Sync;
 /// A preset that has been checked and is ready to render.
 pub struct Effect {
     pub(crate) scene: Scene,
-    timing: Timing,
+    pub(crate) timing: Timing,
     origin: Origin,
     options: Options,
     inputs: Vec<Input>,
@@ -68,25 +65,27 @@ impl Effect {
         Self::new(Origin::named(preset.as_ref())?, options)
     }
 
-    /// Loads a preset from its text. The files that it names are found relative to the current folder.
+    /// Loads a preset from its text. The files that it names are found in [`Options::files`], or else relative to the
+    /// current folder.
+    ///
+    /// ```
+    /// let Err(fizgig::Error::Preset(mistakes)) = fizgig::Effect::from_toml("canvas.fsp = 30", &Default::default()) else {
+    ///     panic!("the key is misspelt");
+    /// };
+    /// assert_eq!(mistakes.iter().next().unwrap().help.unwrap(), "did you mean `fps`?");
+    /// ```
     pub fn from_toml(text: &str, options: &Options) -> Result<Self> {
         Self::new(Origin::Text { name: "preset", text: text.into() }, options)
-    }
-
-    /// The files that [`Self::load`] would read, for a [`Guard`]. It is quick, and goes on past mistakes.
-    pub fn named_files(preset: impl AsRef<Path>, options: &Options) -> Vec<PathBuf> {
-        let named = Origin::named(preset.as_ref()).and_then(|origin| origin.named_files(options));
-        named.unwrap_or_else(|_| vec![preset.as_ref().into()])
     }
 
     fn new(origin: Origin, options: &Options) -> Result<Self> {
         let (mut document, source) = origin.open(options)?;
         let preset = Preset::read(&mut document, source, &options.assignments())?;
         let scene = Scene::resolve(&preset, &mut document, options.scale.unwrap_or(1.0))?;
-        let warnings = if origin.is_imported() { Vec::new() } else { scene::idle_keys(&preset, &scene) };
+        let warnings = if origin.is_imported() { Vec::new() } else { idle_keys(&preset, &scene) };
         Ok(Self {
             warnings: document.warnings(warnings),
-            timing: Timing::new(&scene, options)?,
+            timing: options.timing(&scene)?,
             scene,
             origin,
             options: options.clone(),
@@ -106,18 +105,27 @@ impl Effect {
     }
 
     /// Makes saving the effect, or updating its golden, spare what `guard` protects as well as its own inputs.
-    pub fn set_guard(&mut self, guard: &Guard) {
+    pub(crate) fn set_guard(&mut self, guard: &Guard) {
         self.guard = guarding(&self.inputs, guard);
     }
 
-    /// Whether only a range of its frames is wanted.
-    pub(crate) fn is_part(&self) -> bool {
-        self.options.range.is_some()
+    /// Tells the watcher how far a pass has come, and fails if it wants the work to stop.
+    fn report(&self, done: usize, total: usize) -> Result<()> {
+        let progress = Progress { done: done as u32, total: total as u32 };
+        match self.watcher.as_ref().map(|watcher| watcher(progress)) {
+            Some(ControlFlow::Break(())) => Err(Error::Interrupted),
+            _ => Ok(()),
+        }
     }
 
     /// Calls `watcher` as frames are rendered. If it breaks, the work stops with [`Error::Interrupted`].
     ///
-    /// [`Error::Interrupted`]: crate::Error::Interrupted
+    /// ```
+    /// let mut effect = fizgig::Effect::load("meteor", &Default::default())?;
+    /// effect.watch(|_| std::ops::ControlFlow::Break(()));
+    /// assert!(matches!(effect.frame(0), Err(fizgig::Error::Interrupted)));
+    /// # Ok::<(), fizgig::Error>(())
+    /// ```
     pub fn watch(&mut self, watcher: impl Fn(Progress) -> ControlFlow<()> + Send + Sync + 'static) {
         self.watcher = Some(Arc::new(watcher));
     }
@@ -160,27 +168,5 @@ impl Effect {
     /// The most particles alive in any frame rendered so far.
     pub fn peak_particles(&self) -> u64 {
         self.peak_particles.load(Ordering::Relaxed)
-    }
-
-    /// Renders one frame, counted from 0. It may lie beyond the duration.
-    pub fn frame(&self, number: u32) -> Result<Frame> {
-        within_limit(number.into(), limits::FRAMES.into(), || format!("frame {number}"))?;
-        Ok(Clip::new(self).collect(&[number])?.remove(0))
-    }
-
-    /// Renders every frame and hands each to `take` with its number, in order. This is much faster than
-    /// [`Self::frame`] for each, and its memory does not grow with their number.
-    ///
-    /// ```
-    /// let effect = fizgig::Effect::load("meteor", &fizgig::Options { frames: Some(3), ..Default::default() })?;
-    /// let mut bytes = Vec::new();
-    /// effect.for_each_frame(|_, frame| Ok(bytes.extend_from_slice(frame.bytes())))?;
-    /// assert_eq!(bytes.len(), 3 * 512 * 512 * 4);
-    /// # Ok::<(), fizgig::Error>(())
-    /// ```
-    pub fn for_each_frame(&self, mut take: impl FnMut(u32, &Frame) -> Result<()> + Send) -> Result<()> {
-        let mut numbers = self.frames();
-        Clip::new(self)
-            .stream(|frames| frames.iter().zip(&mut numbers).try_for_each(|(frame, number)| take(number, frame)))
     }
 }

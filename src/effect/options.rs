@@ -1,47 +1,76 @@
 //! What a caller can change about a preset without editing it.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::sync::Arc;
 
-use crate::preset::files::Files;
+use crate::encode::{Timing, frames_in};
+use crate::error::{Error, Result, within_limit};
+use crate::import::ImportOptions;
+use crate::limits;
+use crate::preset::FPS;
+use crate::scene::Scene;
 
 /// Changes to a preset as it is loaded. Set those you need, and fill in the rest with `..Default::default()`.
+///
+/// ```
+/// let options = fizgig::Options { fps: Some(25.0), set: vec!["layer.embers.rate=80".into()], ..Default::default() };
+/// assert_eq!(fizgig::Effect::load("campfire", &options)?.fps(), 25.0);
+/// # Ok::<(), fizgig::Error>(())
+/// ```
 #[derive(Clone, Debug, Default)]
-#[cfg_attr(feature = "cli", derive(clap::Args), command(next_help_heading = "Effect", about = None, long_about = None))]
 pub struct Options {
-    /// Render this many frames, whatever the duration
-    #[cfg_attr(feature = "cli", arg(long, value_name = "N"))]
+    /// Render this many frames, whatever the duration.
     pub frames: Option<u32>,
-    /// Render only the frames from A up to but not including B, counted from 0; either may be left out
-    #[cfg_attr(feature = "cli", arg(long, value_name = "A..B", value_parser = parse_range))]
+    /// Render only these frames, counted from 0.
     pub range: Option<Range<u32>>,
-    /// Frames a second; the duration stays
-    #[cfg_attr(feature = "cli", arg(long, value_name = "N"))]
+    /// Frames a second; the duration stays.
     pub fps: Option<f64>,
-    /// Render the same effect at K times the resolution
-    #[cfg_attr(feature = "cli", arg(long, value_name = "K"))]
+    /// Render the same effect at this many times the resolution.
     pub scale: Option<f64>,
-    /// Another take of the same effect
-    #[cfg_attr(feature = "cli", arg(long, value_name = "N"))]
+    /// Another take of the same effect.
     pub seed: Option<u32>,
-    /// A colour, a paint or "transparent"
-    #[cfg_attr(feature = "cli", arg(long, value_name = "PAINT"))]
+    /// A colour, a paint or "transparent".
     pub background: Option<String>,
-    /// Change one value, as in layer.flames.rate=800 or vars.hue=red; may be repeated
-    #[cfg_attr(feature = "cli", arg(long, value_name = "PATH=VALUE"))]
+    /// Changes to single values, as in `layer.flames.rate=800` or `vars.hue=red`.
     pub set: Vec<String>,
-    /// Another folder that presets may read files from; may be repeated
-    #[cfg_attr(feature = "cli", arg(long = "root", value_name = "FOLDER"))]
+    /// Further folders that presets may read files from.
     pub roots: Vec<PathBuf>,
-    /// What another engine's file leaves open
-    #[cfg_attr(feature = "cli", command(flatten))]
-    pub import: crate::ImportOptions,
+    /// Textures, fonts and presets to extend, by the names that the preset calls them. They are looked for here
+    /// before the disk, so an effect that has them all needs no file system.
+    ///
+    /// ```
+    /// use fizgig::{Effect, Options};
+    ///
+    /// let png = Effect::from_toml("canvas = { size = [8, 8], background = 'red' }", &Options::default())?.frame(0)?.to_png();
+    /// let options = Options { files: [("red.png".into(), png.into())].into(), ..Options::default() };
+    /// let effect = Effect::from_toml("layer = [{ type = 'sprite', texture = 'red.png' }]", &options)?;
+    /// assert_eq!(effect.frame(0)?.pixel(256, 256), [255, 0, 0, 255]);
+    /// # Ok::<(), fizgig::Error>(())
+    /// ```
+    pub files: BTreeMap<String, Arc<[u8]>>,
+    /// What another engine's file leaves open.
+    pub import: ImportOptions,
 }
 
 impl Options {
-    /// Whether a preset in `folder` may read `path`, once its links are resolved.
-    pub fn allows(&self, folder: &Path, path: &Path) -> bool {
-        Files::new(Some(folder), &self.roots).allows(path)
+    /// The frames of `scene` that are wanted.
+    pub(super) fn timing(&self, scene: &Scene) -> Result<Timing> {
+        let fps = self.fps.unwrap_or(scene.fps);
+        if !(FPS.least..=FPS.most).contains(&fps) {
+            return Err(Error::Usage(format!("the frame rate must be from {} to {}, not {fps}", FPS.least, FPS.most)));
+        }
+        let count = self.frames.unwrap_or(frames_in(scene.duration, fps));
+        within_limit(count.into(), limits::FRAMES.into(), || format!("{count} frames"))?;
+        let frames = self.range.as_ref().map_or(0..count, |range| range.start..range.end.min(count));
+        if frames.is_empty() {
+            return Err(Error::Usage(match count {
+                0 => "the number of frames must be at least 1".into(),
+                _ => format!("the range holds none of the effect's frames, which are 0..{count}"),
+            }));
+        }
+        Ok(Timing::new(fps, frames, scene.period, frames_in(scene.duration, fps)))
     }
 
     /// The command-line arguments that mean the same.
@@ -72,15 +101,9 @@ impl Options {
 
     /// The options that stand for a change to the preset: each one's name, and a `path=value`.
     pub(super) fn assignments(&self) -> Vec<(&'static str, String)> {
-        let seed = self.seed.map(|seed| ("--seed", format!("canvas.seed={seed}")));
-        let background = self.background.as_ref().map(|paint| ("--background", format!("canvas.background={paint}")));
-        self.set.iter().map(|assignment| ("--set", assignment.clone())).chain(seed).chain(background).collect()
+        let seed = self.seed.map(|seed| ("Options::seed", format!("canvas.seed={seed}")));
+        let background =
+            self.background.as_ref().map(|paint| ("Options::background", format!("canvas.background={paint}")));
+        self.set.iter().map(|assignment| ("Options::set", assignment.clone())).chain(seed).chain(background).collect()
     }
-}
-
-#[cfg(feature = "cli")]
-fn parse_range(text: &str) -> Result<Range<u32>, String> {
-    let bound = |text: &str, open: u32| if text.is_empty() { Some(open) } else { text.parse().ok() };
-    let range = text.split_once("..").and_then(|(start, end)| Some(bound(start, 0)?..bound(end, u32::MAX)?));
-    range.ok_or_else(|| "expected two frame numbers, as in 0..50".into())
 }

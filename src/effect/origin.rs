@@ -3,12 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::Options;
-use crate::disk::read_bounded;
-use crate::import::{self, Kind, Translation};
-use crate::preset::files::{self, Files};
-use crate::preset::{self, Document, Source, gallery};
-use crate::{BuiltInPreset, Error, Result, limits};
+use super::options::Options;
+use crate::diagnostics::Source;
+use crate::disk::{decode_text, read_bounded};
+use crate::error::{Error, Result};
+use crate::import::{Kind, Translation, convert, read_inputs, translate};
+use crate::preset::{BuiltInPreset, Document, Files, gallery};
+use crate::{limits, preset};
 
 #[derive(Clone)]
 pub enum Origin {
@@ -31,18 +32,23 @@ impl Origin {
     }
 
     pub fn open(&self, options: &Options) -> Result<(Document, Source)> {
+        let (mut files, source) = self.read(options)?;
+        options.files.iter().for_each(|(name, bytes)| files.embed(name, bytes.clone()));
+        Ok((Document::new(files), source))
+    }
+
+    fn read(&self, options: &Options) -> Result<(Files, Source)> {
         let path = match self {
             Self::Text { name, text } => {
-                return Ok((Document::new(Files::new(None, &options.roots)), Source::from_text(name, text)));
+                return Ok((Files::new(None, &options.roots), Source::from_text(name, text)));
             }
             Self::File(path) => path,
         };
         let (mut files, bytes) = Files::open(path, &options.roots)?;
-        let Some(kind) = Kind::of(path) else { return Ok((Document::new(files), Source::from_file(path, &bytes))) };
-        let Translation { toml, images } =
-            import::translate(kind, path, &bytes, "texture", &mut files, &options.import)?;
-        images.into_iter().for_each(|(name, bytes)| files.embed(name, bytes.into()));
-        Ok((Document::new(files), Source::translated(path, &toml)))
+        let Some(kind) = Kind::of(path) else { return Ok((files, Source::from_file(path, &decode_text(&bytes)))) };
+        let Translation { toml, images } = translate(kind, path, &bytes, "texture", &mut files, &options.import)?;
+        images.into_iter().for_each(|(name, bytes)| files.embed(&name, bytes.into()));
+        Ok((files, Source::translated(path, &toml)))
     }
 
     pub fn is_imported(&self) -> bool {
@@ -55,7 +61,7 @@ impl Origin {
         let (files, mut named) = match imported {
             Some((kind, path)) => {
                 let (mut files, bytes) = Files::open(path, &options.roots)?;
-                import::read_inputs(kind, path, &bytes, &mut files, &options.import);
+                read_inputs(kind, path, &bytes, &mut files, &options.import);
                 (files, options.import.textures.clone())
             }
             None => {
@@ -67,6 +73,17 @@ impl Origin {
         named.extend(files.inputs.into_iter().map(|input| input.path));
         Ok(named)
     }
+}
+
+/// Converts another engine's particle file to the preset `output`, with its textures beside it, and returns the
+/// files written. If any of them exists, nothing is written. Of `options`, only `import` and `roots` count.
+///
+/// ```no_run
+/// fizgig::import("fire.pex", "effects/fire.toml", &fizgig::Options::default())?;
+/// # Ok::<(), fizgig::Error>(())
+/// ```
+pub fn import(file: impl AsRef<Path>, output: impl AsRef<Path>, options: &Options) -> Result<Vec<PathBuf>> {
+    convert(file.as_ref(), output.as_ref(), &options.roots, &options.import)
 }
 
 /// Whether a file's name ends as that of a preset or of another engine's particle file does.
@@ -81,7 +98,7 @@ pub fn has_preset_extension(path: &Path) -> bool {
 pub fn is_preset(path: &Path) -> bool {
     // Projects keep these empty, to ask for a tool's defaults.
     const SETTINGS: [&str; 5] = ["rustfmt.toml", "clippy.toml", "ruff.toml", "taplo.toml", "pyproject.toml"];
-    let is_other_toml = |bytes: Vec<u8>| match preset::resembles_preset(&files::decode(&bytes)) {
+    let is_other_toml = |bytes: Vec<u8>| match preset::resembles_preset(&decode_text(&bytes)) {
         Some(resembles) => !resembles,
         None => SETTINGS.iter().any(|name| path.ends_with(name)),
     };

@@ -1,10 +1,9 @@
 //! A contact sheet: a few labelled frames in one picture.
 
-use super::over;
-use crate::effect::Clip;
-use crate::preset::figure::Align;
-use crate::scene::{Bitmap, pixel_text};
-use crate::{Frame, Result};
+use super::animation::Animation;
+use crate::error::Result;
+use crate::picture::{Bitmap, Frame, over, pixel_text};
+use crate::style::Align;
 
 const MOST_FRAMES: u32 = 12;
 const MOST_COLUMNS: u32 = 4;
@@ -15,15 +14,15 @@ const LABEL_HEIGHT: u32 = 14;
 const PAPER: [u8; 4] = [38, 40, 46, 255];
 const INK: [u8; 4] = [214, 217, 224, 255];
 
-pub fn draw(clip: &Clip) -> Result<Frame> {
-    let (numbers, mut cells) = (clip.timing.spread(MOST_FRAMES), Vec::new());
-    clip.stream_some(numbers.iter().copied(), |frames| {
+pub fn draw(animation: &Animation) -> Result<Frame> {
+    let (numbers, mut cells) = (animation.timing.spread(MOST_FRAMES), Vec::new());
+    animation.stream_some(numbers.iter().copied(), |frames| {
         cells.extend(frames.iter().map(cell));
         Ok(())
     })?;
     let labels: Vec<_> = numbers
         .iter()
-        .map(|&number| label(&format!("frame {number}, {:.2} s", clip.timing.time(number).seconds())))
+        .map(|&number| label(&format!("frame {number}, {:.2} s", animation.timing.time(number).seconds())))
         .collect();
     let width = labels.iter().map(|label| label.width).fold(cells[0].width, u32::max) + GAP;
     let height = cells[0].height + LABEL_HEIGHT + GAP;
@@ -41,7 +40,9 @@ pub fn draw(clip: &Clip) -> Result<Frame> {
 /// A frame over a checkerboard, at a size that suits the sheet.
 fn cell(frame: &Frame) -> Frame {
     let side = frame.width.max(frame.height);
-    let mut frame = frame.enlarged(CELL_SIDE[1].div_ceil(side));
+    let (small, factor) = (frame, CELL_SIDE[1].div_ceil(side));
+    let mut frame = Frame::filled(small.size().map(|length| length * factor), [0; 4]);
+    small.enlarge_into(factor, &mut frame.pixels);
     let square = (frame.width.max(frame.height) as usize / 24).max(1);
     for (y, row) in frame.pixels.chunks_mut(frame.width as usize).enumerate() {
         for (x, pixel) in row.iter_mut().enumerate() {

@@ -1,32 +1,31 @@
 //! What to write, and how.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use crate::preset::color::Color;
-use crate::{Error, Result};
+use crate::error::{Error, Result};
+use crate::picture::{Color, to_byte};
 
 /// A kind of output.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[non_exhaustive]
 pub enum Format {
-    /// An animated GIF
+    /// An animated GIF.
     Gif,
-    /// An animated PNG, lossless and with full alpha
+    /// An animated PNG, lossless and with full alpha.
     Apng,
-    /// An animated WebP, lossless and with full alpha
+    /// An animated WebP, lossless and with full alpha.
     Webp,
-    /// H.264 video, through ffmpeg
+    /// H.264 video, through ffmpeg.
     Mp4,
-    /// VP9 video with alpha, through ffmpeg
+    /// VP9 video with alpha, through ffmpeg.
     Webm,
-    /// A PNG file for each frame
+    /// A PNG file for each frame.
     Png,
-    /// A sprite sheet, with its metadata beside it
+    /// A sprite sheet, with its metadata beside it.
     Sheet,
-    /// One PNG of evenly spaced, labelled frames
+    /// One PNG of evenly spaced, labelled frames.
     Contact,
-    /// RGBA8 frames, one after another
+    /// RGBA8 frames, one after another.
     Raw,
 }
 
@@ -53,68 +52,58 @@ impl Format {
 }
 
 /// How to save an effect. Set what you need, and fill in the rest with `..Default::default()`.
+///
+/// ```
+/// use fizgig::{Export, Format, SheetLayout};
+///
+/// let small_gif = Export { max_size: Some(500_000), ..Default::default() };
+/// let sheet = SheetLayout { pack: true, padding: 2, ..Default::default() };
+/// let packed_sheet = Export { format: Some(Format::Sheet), sheet, ..Default::default() };
+/// ```
 #[derive(Clone, Debug, Default)]
-#[cfg_attr(feature = "cli", derive(clap::Args), command(next_help_heading = "Output", about = None, long_about = None))]
 pub struct Export {
-    /// The kind of output; by default what the file's extension says, or else gif
-    #[cfg_attr(feature = "cli", arg(long))]
+    /// The kind of output; by default what the file's extension says, or else gif.
     pub format: Option<Format>,
-    /// Write only this frame, counted from 0
-    #[cfg_attr(feature = "cli", arg(long, value_name = "N", conflicts_with_all = ["frames", "range"]))]
+    /// Write only this frame, counted from 0.
     pub frame: Option<u32>,
-    /// For GIF and video: from 1, the smallest, to 100, the most faithful; 80 by default
-    #[cfg_attr(feature = "cli", arg(long, value_name = "1..100"))]
+    /// For GIF and video: from 1, the smallest, to 100, the most faithful; 80 by default.
     pub quality: Option<u8>,
-    /// For GIF: lower the quality, frame rate and scale as far as needed to fit, as in 2MB or 500kB
-    #[cfg_attr(feature = "cli", arg(long, value_name = "SIZE", value_parser = parse_size))]
+    /// For GIF: lower the quality, frame rate and scale as far as needed to fit in this many bytes.
     pub max_size: Option<u64>,
-    /// For a transparent GIF or MP4: the colour that soft edges are blended with
-    #[cfg_attr(feature = "cli", arg(long, value_name = "COLOR"))]
+    /// For a transparent GIF or MP4: the colour that soft edges are blended with.
     pub matte: Option<String>,
-    /// Write premultiplied alpha, which keeps additive light apart from cover
-    #[cfg_attr(feature = "cli", arg(long))]
+    /// Write premultiplied alpha, which keeps additive light apart from cover.
     pub premultiplied: bool,
-    /// Shrink the canvas to what the animation touches
-    #[cfg_attr(feature = "cli", arg(long))]
+    /// Shrink the canvas to what the animation touches.
     pub crop: bool,
-    /// Take a `%d` in the file's name as it is, and not as the place of a frame's number
-    #[cfg_attr(feature = "cli", arg(skip))]
+    /// Take a `%d` in the file's name as it is, and not as the place of a frame's number.
     pub literal_name: bool,
-    /// How a sprite sheet is laid out
-    #[cfg_attr(feature = "cli", command(flatten))]
+    /// How a sprite sheet is laid out.
     pub sheet: SheetLayout,
 }
 
 /// How a sprite sheet is laid out. The default is a plain grid, about as wide as it is high.
 #[derive(Clone, Debug, Default, PartialEq)]
-#[cfg_attr(feature = "cli", derive(clap::Args), command(next_help_heading = "Sprite sheet", about = None, long_about = None))]
 pub struct SheetLayout {
-    /// Frames in each row of the grid
-    #[cfg_attr(feature = "cli", arg(long, value_name = "N", conflicts_with = "pack"))]
+    /// Frames in each row of the grid.
     pub columns: Option<u32>,
-    /// Cut the empty border off each frame
-    #[cfg_attr(feature = "cli", arg(long))]
+    /// Cut the empty border off each frame.
     pub trim: bool,
-    /// Trim the frames and pack them tightly, not in a grid
-    #[cfg_attr(feature = "cli", arg(long))]
+    /// Trim the frames and pack them tightly, not in a grid.
     pub pack: bool,
-    /// Empty pixels between frames
-    #[cfg_attr(feature = "cli", arg(long, value_name = "PIXELS", default_value_t, hide_default_value = true))]
+    /// Empty pixels between frames.
     pub padding: u8,
-    /// Repeat each frame's edge this far outwards, against bleeding when it is filtered
-    #[cfg_attr(feature = "cli", arg(long, value_name = "PIXELS", default_value_t, hide_default_value = true))]
+    /// Repeat each frame's edge this far outwards, against bleeding when it is filtered.
     pub extrude: u8,
-    /// The longest side of a page; frames that do not fit go on further pages; 8192 by default
-    #[cfg_attr(feature = "cli", arg(long, value_name = "PIXELS"))]
+    /// The longest side of a page; frames that do not fit go on further pages; 8192 by default.
     pub max_page: Option<u32>,
-    /// Write a Godot 4 SpriteFrames resource (.tres) in place of the JSON
-    #[cfg_attr(feature = "cli", arg(long))]
+    /// Write a Godot 4 SpriteFrames resource (.tres) in place of the JSON.
     pub godot: bool,
 }
 
 impl Export {
     /// The format for `path`, or for a stream, once every setting is known to suit it.
-    pub(super) fn format_for(&self, path: Option<&Path>) -> Result<Format> {
+    pub(crate) fn format_for(&self, path: Option<&Path>) -> Result<Format> {
         use Format::*;
         let named = path.and_then(Format::of);
         let format = match (self.format, named, path) {
@@ -132,7 +121,7 @@ impl Export {
             }
             (None, None, Some(path)) => {
                 let advice =
-                    "end it in .gif, .apng, .webp, .mp4, .webm or .png, or in / for a folder, or give `--format`";
+                    "end it in .gif, .apng, .webp, .mp4, .webm or .png, or in / for a folder, or give `Export::format`";
                 return Err(Error::Usage(format!("the name {} does not tell the format; {advice}", path.display())));
             }
             _ => self.format.or(named).unwrap_or(Gif),
@@ -140,14 +129,19 @@ impl Export {
         let settings = [
             (
                 self.quality.is_some(),
-                "`--quality` is",
+                "`Export::quality` is",
                 &[Gif, Mp4, Webm][..],
                 "GIF and video; the other formats are lossless",
             ),
-            (self.max_size.is_some(), "`--max-size` is", &[Gif], "GIF"),
-            (self.matte.is_some(), "`--matte` is", &[Gif, Mp4], "GIF and MP4; the other formats keep alpha"),
-            (self.premultiplied, "`--premultiplied` is", &[Sheet, Png, Apng, Raw], "sheets, PNG, APNG and raw frames"),
-            (self.sheet != SheetLayout::default(), "the options for a sprite sheet are", &[Sheet], "`--format sheet`"),
+            (self.max_size.is_some(), "`Export::max_size` is", &[Gif], "GIF"),
+            (self.matte.is_some(), "`Export::matte` is", &[Gif, Mp4], "GIF and MP4; the other formats keep alpha"),
+            (
+                self.premultiplied,
+                "`Export::premultiplied` is",
+                &[Sheet, Png, Apng, Raw],
+                "sheets, PNG, APNG and raw frames",
+            ),
+            (self.sheet != SheetLayout::default(), "the options for a sprite sheet are", &[Sheet], "`Format::Sheet`"),
         ];
         if let Some((_, setting, _, suited)) =
             settings.iter().find(|(given, _, formats, _)| *given && !formats.contains(&format))
@@ -168,27 +162,19 @@ impl Export {
 
     pub(super) fn matte_color(&self) -> Result<Option<[u8; 3]>> {
         let parse = |text: &String| match Color::from_css(text) {
-            Some(Color([r, g, b, 1.0])) => Ok([r, g, b].map(crate::scene::to_byte)),
+            Some(Color([r, g, b, 1.0])) => Ok([r, g, b].map(to_byte)),
             _ => Err(Error::Usage(format!("the matte must be an opaque CSS colour, not `{text}`"))),
         };
         self.matte.as_ref().map(parse).transpose()
     }
 }
 
-#[cfg(feature = "cli")]
-fn parse_size(text: &str) -> Result<u64, String> {
-    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
-    let unit = match unit.to_lowercase().as_str() {
-        "" | "b" => Some(1.0),
-        "k" | "kb" => Some(1e3),
-        "m" | "mb" => Some(1e6),
-        "kib" => Some(1024.0),
-        "mib" => Some(1024.0 * 1024.0),
-        _ => None,
-    };
-    let bytes = number.trim().parse::<f64>().ok().zip(unit).map(|(number, unit)| number * unit);
-    bytes
-        .filter(|&bytes| bytes >= 1.0)
-        .map(|bytes| bytes as u64)
-        .ok_or_else(|| "expected a size such as 2MB or 500kB".into())
+/// What saving an effect did.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Saved {
+    /// The files that were written.
+    pub files: Vec<PathBuf>,
+    /// What the user should know about them, such as that the frame rate had to be lowered.
+    pub notes: Vec<String>,
 }

@@ -4,10 +4,20 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use super::Export;
-use crate::Result;
+use super::animation::Animation;
+use super::export::Export;
 use crate::disk::Staging;
-use crate::effect::Clip;
+use crate::error::Result;
+
+/// A name with no pattern gets this, and then the frame's number in at least so many digits.
+const SEPARATOR: char = '_';
+const DIGITS: usize = 4;
+
+/// The name that `name` would be a frame of.
+pub fn stem_of(name: &str) -> Option<&str> {
+    let (stem, digits) = name.rsplit_once(SEPARATOR)?;
+    (digits.len() >= DIGITS && digits.parse::<u32>().is_ok()).then_some(stem)
+}
 
 /// A file name with a place for a frame's number.
 struct Pattern {
@@ -30,7 +40,7 @@ impl Pattern {
     fn appended_to(path: &Path) -> Self {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let (stem, extension) = name.rsplit_once('.').unwrap_or((&name, "png"));
-        Self { before: format!("{stem}_"), digits: 4, after: format!(".{extension}") }
+        Self { before: format!("{stem}{SEPARATOR}"), digits: DIGITS, after: format!(".{extension}") }
     }
 
     fn name(&self, number: u32) -> String {
@@ -39,24 +49,30 @@ impl Pattern {
 }
 
 /// The file of each frame.
-pub fn files(clip: &Clip, export: &Export, path: &Path) -> Vec<PathBuf> {
+pub fn files(animation: &Animation, export: &Export, path: &Path) -> Vec<PathBuf> {
     // One part of a split effect is still numbered, even if it is a single frame.
-    let is_single = export.frame.is_some() || (clip.timing.count() == 1 && !clip.effect.is_part());
+    let is_single = export.frame.is_some() || (animation.timing.count() == 1 && !animation.is_part);
     let pattern = Pattern::written_in(path, export).or_else(|| (!is_single).then(|| Pattern::appended_to(path)));
     let file = |number| pattern.as_ref().map_or(path.into(), |pattern| path.with_file_name(pattern.name(number)));
-    clip.timing.frames.clone().map(file).collect()
+    animation.timing.frames.clone().map(file).collect()
 }
 
 /// Returns notes.
-pub fn write(clip: &Clip, export: &Export, path: &Path, files: &[PathBuf], staging: &Staging) -> Result<Vec<String>> {
+pub fn write(
+    animation: &Animation,
+    export: &Export,
+    path: &Path,
+    files: &[PathBuf],
+    staging: &Staging,
+) -> Result<Vec<String>> {
     let mut rest = files;
-    clip.stream(|frames| {
+    animation.stream(|frames| {
         let targets = rest.split_off(..frames.len()).unwrap_or_default();
         frames.par_iter().zip(targets).try_for_each(|(frame, target)| staging.write(target, &frame.to_png()))
     })?;
-    let is_whole = export.frame.is_none() && !clip.effect.is_part();
+    let is_whole = export.frame.is_none() && !animation.is_part;
     let pattern = Pattern::written_in(path, export).unwrap_or_else(|| Pattern::appended_to(path));
-    Ok(is_whole.then(|| stale_frames(&pattern, path, clip.timing.count(), files)).flatten().into_iter().collect())
+    Ok(is_whole.then(|| stale_frames(&pattern, path, animation.timing.count(), files)).flatten().into_iter().collect())
 }
 
 /// A note about frames of an earlier, longer sequence. Listing the folder instead would make a batch quadratic.

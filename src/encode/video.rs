@@ -6,15 +6,22 @@ use std::process::{Command, Stdio};
 
 use rayon::prelude::*;
 
-use super::{Export, Format, over};
+use super::animation::Animation;
+use super::export::{Export, Format};
 use crate::disk::Output;
-use crate::effect::Clip;
-use crate::{Error, Result};
+use crate::error::{Error, Result};
+use crate::picture::over;
 
 /// Writes the video for `target` to `draft`, and returns notes.
-pub fn write(clip: &Clip, format: Format, export: &Export, draft: &Path, target: &Path) -> Result<Vec<String>> {
+pub fn write(
+    animation: &Animation,
+    format: Format,
+    export: &Export,
+    draft: &Path,
+    target: &Path,
+) -> Result<Vec<String>> {
     let failed = |cause| Error::write(target, cause);
-    let mut ffmpeg = command(clip, format, export.quality(), &std::path::absolute(draft).map_err(failed)?)
+    let mut ffmpeg = command(animation, format, export.quality(), &std::path::absolute(draft).map_err(failed)?)
         .spawn()
         .map_err(|cause| match cause.kind() {
             io::ErrorKind::NotFound => {
@@ -23,13 +30,13 @@ pub fn write(clip: &Clip, format: Format, export: &Export, draft: &Path, target:
             _ => failed(io::Error::other(format!("cannot run ffmpeg: {cause}"))),
         })?;
     let (stdin, mut stderr) = ffmpeg.stdin.take().zip(ffmpeg.stderr.take()).expect("both are piped");
-    let matte = (format == Format::Mp4 && !clip.is_opaque()).then_some(export.matte_color()?.unwrap_or_default());
+    let matte = (format == Format::Mp4 && !animation.is_opaque()).then_some(export.matte_color()?.unwrap_or_default());
 
     let mut complaints = Vec::new();
     let fed = std::thread::scope(|scope| {
         scope.spawn(|| stderr.read_to_end(&mut complaints));
         let mut input = Output { writer: stdin, name: target.into() };
-        clip.stream(|frames| {
+        animation.stream(|frames| {
             if let Some(matte) = matte {
                 frames
                     .par_iter_mut()
@@ -45,7 +52,7 @@ pub fn write(clip: &Clip, format: Format, export: &Export, draft: &Path, target:
     if matches!(fed, Ok(()) | Err(Error::Write { .. })) && has_failed {
         return Err(failed(io::Error::other(format!("ffmpeg failed ({status}): {}", complaints.trim()))));
     }
-    let [width, height] = clip.size();
+    let [width, height] = animation.size();
     let is_padded = format == Format::Mp4 && (width % 2 == 1 || height % 2 == 1);
     let (width, height) = (width.next_multiple_of(2), height.next_multiple_of(2));
     fed.map(|()| {
@@ -56,8 +63,8 @@ pub fn write(clip: &Clip, format: Format, export: &Export, draft: &Path, target:
     })
 }
 
-fn command(clip: &Clip, format: Format, quality: u8, draft: &Path) -> Command {
-    let ([width, height], loss) = (clip.size(), 100 - u32::from(quality));
+fn command(animation: &Animation, format: Format, quality: u8, draft: &Path) -> Command {
+    let ([width, height], loss) = (animation.size(), 100 - u32::from(quality));
     // Newer ffmpegs take the colour tags from the frames, and older ones from the options.
     let convert = "scale=out_color_matrix=bt709:flags=accurate_rnd+full_chroma_int,\
                setparams=colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1";
@@ -73,14 +80,16 @@ fn command(clip: &Clip, format: Format, quality: u8, draft: &Path) -> Command {
             12 + loss * 3 / 10
         )
     } else {
-        let pixels = if clip.is_opaque() { "yuv420p" } else { "yuva420p" };
+        let pixels = if animation.is_opaque() { "yuv420p" } else { "yuva420p" };
         format!(
             "-vf {convert} -pix_fmt {pixels} -c:v libvpx-vp9 -b:v 0 -crf {} -cpu-used 5 -row-mt 1 -f webm",
             16 + loss * 4 / 10
         )
     };
-    let input =
-        format!("-v level+error -y -f rawvideo -pix_fmt rgba -s {width}x{height} -r {} -i pipe:0", clip.timing.fps);
+    let input = format!(
+        "-v level+error -y -f rawvideo -pix_fmt rgba -s {width}x{height} -r {} -i pipe:0",
+        animation.timing.fps
+    );
     let tags = "-colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1";
     let mut command = Command::new("ffmpeg");
     command.args([&input, tags, &codec].iter().flat_map(|words| words.split(' '))).arg(draft);

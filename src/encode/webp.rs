@@ -4,13 +4,12 @@ use std::io::{Seek, SeekFrom, Write};
 
 use image_webp::{ColorType, WebPEncoder};
 
-use super::still::channels;
-use super::{FASTEST_LOSSLESS, encode_changes};
+use super::animation::Animation;
+use super::timing::{FASTEST_LOSSLESS, delay};
 use crate::disk::Output;
-use crate::effect::timing::delay;
-use crate::effect::{Clip, Rect};
-use crate::error::within_limit;
-use crate::{Frame, Result};
+use crate::error::{Result, within_limit};
+use crate::picture::png::channels;
+use crate::picture::{Frame, Rect};
 
 const LONGEST_SIDE: u64 = 16_383;
 /// `RIFF`, a length and `WEBP`.
@@ -30,9 +29,10 @@ fn chunk(name: &[u8; 4], parts: &[&[u8]]) -> Vec<u8> {
 }
 
 /// Returns notes.
-pub fn write(clip: &Clip, output: &mut Output<impl Write + Seek + Send>) -> Result<Vec<String>> {
-    let (seconds, (clip, slowed)) = (clip.timing.seconds(), &clip.for_browsers(FASTEST_LOSSLESS, "a WebP"));
-    let ([width, height], count, opaque) = (clip.size(), clip.timing.count(), clip.is_opaque());
+pub fn write(animation: &Animation, output: &mut Output<impl Write + Seek + Send>) -> Result<Vec<String>> {
+    let (seconds, (animation, slowed)) =
+        (animation.timing.seconds(), &animation.for_browsers(FASTEST_LOSSLESS, "a WebP"));
+    let ([width, height], count, opaque) = (animation.size(), animation.timing.count(), animation.is_opaque());
     within_limit(width.max(height).into(), LONGEST_SIDE, || "the side of a WebP image".into())?;
     let flags = if opaque { HAS_ANIMATION } else { HAS_ANIMATION | HAS_ALPHA };
     output.put(b"RIFF\0\0\0\0WEBP")?;
@@ -49,7 +49,7 @@ pub fn write(clip: &Clip, output: &mut Output<impl Write + Seek + Send>) -> Resu
         encoded.expect("the size is within WebP's, and memory takes any write");
         (rect, still)
     };
-    encode_changes(clip, compress, |index, (rect, still)| {
+    animation.encode_changes(compress, |index, (rect, still)| {
         let milliseconds = delay(index, count, seconds * 1000.0);
         let place = three_bytes(&[rect.x / 2, rect.y / 2, rect.width - 1, rect.height - 1, milliseconds]);
         output.put(&chunk(b"ANMF", &[&place, &[REPLACES_WHAT_IS_BENEATH], &still[FILE_HEADER..]]))

@@ -1,32 +1,17 @@
 //! Whether two runs of frames are alike, and if not, how.
 
-use crate::Frame;
-use crate::effect::Rect;
+use crate::picture::{Frame, Rect};
 
 /// A mismatch keeps the pictures of at most this many frames.
 const MOST_PAIRS: usize = 12;
 
 /// How much two frames may differ and still match. The default is not at all.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[cfg_attr(feature = "cli", derive(clap::Args), command(about = None, long_about = None))]
 pub struct Tolerance {
-    /// A pixel matches if no channel differs by more than this many levels out of 255
-    #[cfg_attr(feature = "cli", arg(long = "tolerance", value_name = "LEVELS", default_value_t))]
+    /// A pixel matches if no channel differs by more than this many levels out of 255.
     pub levels: u8,
-    /// A frame matches if no more than this share of its pixels differ, as in 0.001 or 0.1%
-    #[cfg_attr(feature = "cli", arg(long = "max-share", value_name = "SHARE", default_value_t, value_parser = parse_share))]
+    /// A frame matches if no more than this share of its pixels differ, from 0 to 1.
     pub share: f64,
-}
-
-#[cfg(feature = "cli")]
-fn parse_share(text: &str) -> Result<f64, String> {
-    let share = text
-        .strip_suffix('%')
-        .map_or_else(|| text.parse(), |percent| percent.parse().map(|percent: f64| percent / 100.0));
-    share
-        .ok()
-        .filter(|share| (0.0..=1.0).contains(share))
-        .ok_or_else(|| "expected a share from 0 to 1, or from 0% to 100%".into())
 }
 
 /// How what was rendered differs from what was expected.

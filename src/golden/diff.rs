@@ -3,9 +3,11 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::compare::Tally;
-use super::{Mismatch, Pair, Tolerance, normalized, read_image_file};
-use crate::{Error, Frame, Result, decode, limits};
+use super::compare::{Mismatch, Pair, Tally, Tolerance};
+use super::{normalized, read_image_file};
+use crate::error::{Error, Result};
+use crate::limits;
+use crate::picture::Frame;
 
 type Frames = Box<dyn Iterator<Item = Result<Frame>>>;
 
@@ -66,3 +68,5 @@ fn numbered_files(folder: &Path) -> io::Result<Vec<PathBuf>> {
     files.sort_by_key(|file| (file.as_os_str().len(), file.clone()));
     if files.is_empty() { Err(io::Error::other("it holds no PNG files")) } else { Ok(files) }
 }
+
+use crate::picture::decode;

@@ -16,11 +16,14 @@ use rayon::prelude::*;
 use twox_hash::XxHash3_64;
 
 use super::record::{Extension, Playback, Record, VERSION};
-use super::sketch::{self, GRIDS, Sketch};
+use super::sketch::{GRIDS, Sketch};
 use super::views::Views;
-use super::{normalized, read_image_file};
-use crate::encode::png_bytes;
-use crate::{Error, Frame, Guard, Result, limits};
+use super::{digest, normalized, read_image_file, sketch};
+use crate::disk::Guard;
+use crate::error::{Error, Result};
+use crate::limits;
+use crate::picture::Frame;
+use crate::picture::png::png_bytes;
 
 const SIGNATURE: &[u8; 6] = b"fizgig";
 const BLACK: [u8; 4] = [0, 0, 0, 255];
@@ -98,9 +101,9 @@ impl Golden {
         })
     }
 
-    /// Whether the frame with this number is unchanged, given the `digest` of its views.
-    pub fn matches(&self, number: u32, digest: u64, preview: impl FnOnce() -> Frame) -> bool {
-        self.record.digest(number) == if self.record.version() == 1 { super::digest(&preview()) } else { digest }
+    /// Whether the frame with this number is unchanged, given the digest of its views.
+    pub fn matches(&self, number: u32, views_digest: u64, preview: impl FnOnce() -> Frame) -> bool {
+        self.record.digest(number) == if self.record.version() == 1 { digest(&preview()) } else { views_digest }
     }
 
     fn image(&self) -> Option<&Frame> {

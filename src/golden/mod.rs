@@ -22,7 +22,11 @@ pub use diff::diff;
 pub use file::{check_replaceable, is_golden};
 
 use crate::disk::read_bounded;
-use crate::{Effect, Error, Frame, Options, Result, limits};
+use crate::effect::{Effect, Options};
+use crate::encode::FrameSource;
+use crate::error::{Error, Result};
+use crate::limits;
+use crate::picture::Frame;
 use compare::Tally;
 use file::{Draft, Golden, Reading};
 use record::{Playback, Record};
@@ -30,16 +34,12 @@ use views::Views;
 
 /// How an effect is checked against its golden. The default is exact, and writes nothing.
 #[derive(Clone, Copy, Debug, Default)]
-#[cfg_attr(feature = "cli", derive(clap::Args), command(about = None, long_about = None))]
 pub struct Check {
-    /// Write the goldens that are missing or differ
-    #[cfg_attr(feature = "cli", arg(long))]
+    /// Write the goldens that are missing or differ.
     pub update: bool,
-    /// With --update: store the pixels of every frame, which tolerances need
-    #[cfg_attr(feature = "cli", arg(long, requires = "update"))]
+    /// With `update`: store the pixels of every frame, which tolerances need.
     pub all_frames: bool,
-    /// How much may differ
-    #[cfg_attr(feature = "cli", command(flatten))]
+    /// How much may differ.
     pub tolerance: Tolerance,
 }
 
@@ -78,8 +78,8 @@ pub fn check(effect: &Effect, path: impl AsRef<Path>, settings: &Check) -> Resul
     let mut new = Draft::new(Record::planned(effect.size(), frames.clone(), keeps_all)?);
     let fault = unusable.or_else(|| other_shape(old_record?, effect));
 
-    let ((views, clip), mut tally, mut numbers) = (Views::of(effect), Tally::new(settings.tolerance), frames);
-    clip.stream(|batch| {
+    let ((views, footage), mut tally, mut numbers) = (Views::of(effect), Tally::new(settings.tolerance), frames);
+    footage.stream(&effect.timing.times(), &mut |batch| {
         let digests: Vec<_> = batch.par_iter().map(digest).collect();
         if settings.update {
             new.add(batch, &digests, &views);
@@ -144,7 +144,7 @@ fn compare(old: &Golden, number: u32, frame: &Frame, views: &Views, tolerance: T
     let sketches = || old.sketch(number).map(|old| (old, old.alike_of(frame, views)));
     let how = match old.frame(number) {
         None if is_exact => "",
-        None => ", whose pixels a tolerance needs and the golden lacks; `--update --all-frames` stores them",
+        None => ", whose pixels a tolerance needs and the golden lacks; an update with `Check::all_frames` stores them",
         Some(expected) => {
             let actual = views.preview(frame);
             if let Some(how) = tally.excess(&expected, &actual) {

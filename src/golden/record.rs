@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::sketch::{GRIDS, fits};
-use crate::effect::Rect;
-use crate::effect::timing::spread;
-use crate::error::within_limit;
-use crate::{Result, limits};
+use crate::encode::spread;
+use crate::error::{Result, within_limit};
+use crate::limits;
+use crate::picture::Rect;
 
 const FRAMES_SHOWN: u32 = 3;
 const ALL: u32 = u32::MAX;

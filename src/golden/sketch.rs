@@ -9,10 +9,9 @@ use flate2::read::DeflateDecoder;
 use flate2::write::DeflateEncoder;
 use twox_hash::XxHash3_64;
 
-use super::Tolerance;
+use super::compare::Tolerance;
 use super::views::Views;
-use crate::Frame;
-use crate::effect::Rect;
+use crate::picture::{Frame, Rect};
 
 /// The numbers of cells along a side that a sketch may have. Each grid's cells are four of the one before.
 pub const GRIDS: [u32; 6] = [32, 16, 8, 4, 2, 1];

@@ -1,8 +1,8 @@
 //! All that a frame can be exported as, side by side in one wide frame, so that it is drawn only once.
 
-use crate::effect::{Clip, Rect};
-use crate::post::Alpha;
-use crate::{Effect, Frame};
+use crate::effect::{Effect, Footage};
+use crate::picture::{Frame, Rect};
+use crate::post::OutputMode;
 
 /// From the left: the frame as a sheet has it; the same premultiplied, unless it is opaque; and the preview, unless
 /// that follows from those.
@@ -16,14 +16,19 @@ pub struct Views {
 }
 
 impl Views {
-    /// Also returns the clip whose frames are laid out so.
-    pub fn of(effect: &Effect) -> (Self, Clip<'_>) {
-        let (mut clip, preview) = (Clip::cut_out(effect), Clip::new(effect).export());
-        let (sheet, has_backdrop) = (clip.export(), effect.scene.backdrop().is_some());
-        let is_over_black = has_backdrop && preview.backdrop.is_none();
-        clip.further_exports.extend((sheet.alpha != Alpha::Opaque).then_some(sheet.premultiplied()));
-        clip.further_exports.extend(preview.backdrop.is_some().then_some(preview));
-        (Self { size: effect.size(), count: 1 + clip.further_exports.len() as u32, is_over_black, has_backdrop }, clip)
+    /// Also returns the footage whose frames are laid out so.
+    pub fn of(effect: &Effect) -> (Self, Footage<&Effect>) {
+        let (scene, mut modes) = (&effect.scene, vec![OutputMode::SHEET]);
+        let has_backdrop = scene.backdrop().is_some();
+        let is_over_black = has_backdrop && OutputMode::PREVIEW.conversion(scene).backdrop.is_none();
+        modes.extend(
+            (!OutputMode::SHEET.is_opaque(scene)).then_some(OutputMode { premultiplied: true, ..OutputMode::SHEET }),
+        );
+        modes.extend((has_backdrop && !is_over_black).then_some(OutputMode::PREVIEW));
+        (
+            Self { size: effect.size(), count: modes.len() as u32, is_over_black, has_backdrop },
+            Footage::new(effect, modes),
+        )
     }
 
     fn within(&self, view: u32, rect: Rect) -> Rect {

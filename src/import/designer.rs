@@ -4,8 +4,9 @@ use std::collections::HashMap;
 
 use serde_json::{Value, json};
 
-use super::layer::{Range, from_to, gradient};
-use super::{Images, Layer, Outcome};
+use super::Outcome;
+use super::images::Images;
+use super::layer::{Layer, Range, from_to, gradient};
 
 /// With no lifespan, a runtime refills its pool at every frame.
 const FRAMES_A_SECOND: f64 = 60.0;

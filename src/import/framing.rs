@@ -6,14 +6,15 @@ use fearless_simd::prelude::*;
 use glam::Vec2;
 use serde_json::{Map, Value, json};
 
-use super::{Layer, tidy};
-use crate::Result;
+use super::layer::Layer;
+use super::tidy;
+use crate::diagnostics::Source;
+use crate::error::Result;
 use crate::math::Time;
 use crate::math::simd::{set_bits, vectorized};
-use crate::preset::files::Files;
-use crate::preset::{Document, Preset, Source};
+use crate::preset::{Document, Files, Preset};
 use crate::scene::Scene;
-use crate::sim::Sim;
+use crate::sim::{Sim, View};
 
 /// An endless effect is shown for this many seconds, and no effect for more than the second.
 const DURATION: [f64; 2] = [2.0, 20.0];
@@ -49,7 +50,7 @@ pub fn frame(mut layers: Vec<Layer>, images: &[(String, Vec<u8>)], path: &Path) 
     canvas.extend(loops.then(|| ("loop".into(), json!(true))));
 
     let mut files = Files::default();
-    images.iter().for_each(|(name, bytes)| files.embed(name.clone(), bytes[..].into()));
+    images.iter().for_each(|(name, bytes)| files.embed(name, bytes[..].into()));
     let mut document = Document::new(files);
     let preset = Preset::read(&mut document, Source::translated(path, &text(&canvas, &layers, Vec2::ZERO)), &[])?;
     let [low, high] = extent(&Scene::resolve(&preset, &mut document, 1.0)?)?;
@@ -88,13 +89,13 @@ fn extent(scene: &Scene) -> Result<[Vec2; 2]> {
         let time = Time::from_seconds(scene.duration * (f64::from(instant) + 0.5) / f64::from(INSTANTS));
         sim.seek(time)?;
         for &layer in &scene.emitters {
-            let (look, packs) = (&scene.emitter(layer).look, sim.packs(layer));
+            let (appearance, packs) = (&scene.emitter(layer).appearance, sim.world.packs(layer));
             vectorized!(simd => for pack in packs.iter().step_by(packs.len().div_ceil(200).max(1)) {
-                let view = sim.view(simd, layer, pack, time);
-                let [r, g, b, _] = look.color.at_lanes(&pack.ids, view.life);
-                let strength = (r.max(g).max(b) + 0.1) * look.opacity.at_lanes(&pack.ids, view.life).max(0.0);
+                let view = View::new(simd, &sim.world, layer, pack, time);
+                let [r, g, b, _] = appearance.color.at_lanes(&pack.ids, view.life);
+                let strength = (r.max(g).max(b) + 0.1) * appearance.opacity.at_lanes(&pack.ids, view.life).max(0.0);
                 for lane in set_bits(view.alive) {
-                    let sides = look.size.iter().chain(&look.height);
+                    let sides = appearance.size.iter().chain(&appearance.height);
                     let side = sides.map(|side| side.at(pack.ids[lane], view.life[lane])).fold(0.0, f32::max);
                     seen.push((view.position.store().get(lane), side / 2.0, side.sqrt() * strength[lane]));
                 }

@@ -8,17 +8,18 @@ use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT;
 use image::{RgbaImage, imageops};
 use serde_json::{Value, json};
 
-use super::Outcome;
-use crate::preset::files::Files;
-use crate::{Frame, decode, limits};
+use super::{Kind, Outcome};
+use crate::limits;
+use crate::picture::Frame;
+use crate::preset::Files;
 
-const ADVICE: &str = "give one with `--texture FILE`";
+const ADVICE: &str = "give one with `ImportOptions::textures`";
 
 pub struct Images<'a> {
     pub files: &'a mut Files,
     /// Where the particle file is.
     pub folder: &'a Path,
-    /// What the user gave with `--texture`.
+    /// What the user gave as `ImportOptions::textures`.
     pub supplied: &'a [PathBuf],
     stem: &'a str,
     kept: Vec<RgbaImage>,
@@ -99,7 +100,7 @@ impl<'a> Images<'a> {
 
     /// Every image that was supplied, for a file that lacks its own for the reason `why`.
     pub fn all_supplied(&mut self, why: String) -> Outcome<Vec<RgbaImage>> {
-        let paths = self.supplied.iter().filter(|path| super::Kind::of(path).is_none());
+        let paths = self.supplied.iter().filter(|path| Kind::of(path).is_none());
         let images = paths.map(|path| self.read_supplied(path)).collect::<Outcome<Vec<_>>>()?;
         if !images.is_empty() {
             Ok(images)
@@ -171,3 +172,5 @@ impl<'a> Images<'a> {
 pub fn one_or_list(mut values: Vec<Value>) -> Value {
     if values.len() == 1 { values.remove(0) } else { values.into() }
 }
+
+use crate::picture::decode;

@@ -12,8 +12,9 @@ mod tidy;
 
 use std::path::{Path, PathBuf};
 
-use crate::preset::files::{self, Files};
-use crate::{Error, Options, Result};
+use crate::disk::{create_files, decode_text};
+use crate::error::{Error, Result};
+use crate::preset::Files;
 use images::Images;
 use layer::Layer;
 
@@ -22,23 +23,19 @@ type Outcome<T> = std::result::Result<T, String>;
 
 /// Which way y points in a Particle Designer file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum YAxis {
-    /// As in Particle Designer and cocos2d
+    /// As in Particle Designer and cocos2d.
     Up,
-    /// As in Starling
+    /// As in Starling.
     Down,
 }
 
 /// What another engine's file leaves open.
 #[derive(Clone, Debug, Default)]
-#[cfg_attr(feature = "cli", derive(clap::Args), command(next_help_heading = "Other engines' files", about = None, long_about = None))]
 pub struct ImportOptions {
-    /// An image, or a PixiJS sheet's JSON, for a file that names none or whose own is missing; may be repeated
-    #[cfg_attr(feature = "cli", arg(long = "texture", value_name = "FILE"))]
+    /// Images, or a PixiJS sheet's JSON, for a file that names none or whose own is missing.
     pub textures: Vec<PathBuf>,
-    /// Which way y points in a .pex or .plist; by default down only in a .pex without yCoordFlipped
-    #[cfg_attr(feature = "cli", arg(long, value_name = "WAY"))]
+    /// Which way y points in a .pex or .plist; by default down only in a .pex without yCoordFlipped.
     pub y_axis: Option<YAxis>,
 }
 
@@ -63,16 +60,16 @@ impl Kind {
 
     fn layers(self, bytes: &[u8], images: &mut Images, options: &ImportOptions) -> Outcome<Vec<Layer>> {
         match self {
-            Self::Pex => pex::read(&files::decode(bytes), options.y_axis)?.layers(images),
+            Self::Pex => pex::read(&decode_text(bytes), options.y_axis)?.layers(images),
             Self::Plist => plist::read(bytes, options.y_axis)?.layers(images),
-            Self::Gdx => gdx::layers(&files::decode(bytes), images),
-            Self::Pixi => pixi::layers(&files::decode(bytes), images),
+            Self::Gdx => gdx::layers(&decode_text(bytes), images),
+            Self::Pixi => pixi::layers(&decode_text(bytes), images),
         }
     }
 
     /// Whether a file looks meant as one of this kind. It may still be broken.
     pub fn claims(self, bytes: &[u8]) -> bool {
-        let (text, raw) = (files::decode(bytes), String::from_utf8_lossy(bytes));
+        let (text, raw) = (decode_text(bytes), String::from_utf8_lossy(bytes));
         match self {
             Self::Pex => true,
             Self::Plist => text.contains("maxParticles") || raw.contains("maxParticles"),
@@ -110,20 +107,18 @@ pub fn translate(
     framing::frame(layers, &images, path).map(|toml| Translation { toml, images })
 }
 
-/// Converts another engine's particle file to the preset `output`, with its textures beside it, and returns the
-/// files written. If any of them exists, nothing is written. Of `options`, only `import` and `roots` count.
-pub fn import(file: impl AsRef<Path>, output: impl AsRef<Path>, options: &Options) -> Result<Vec<PathBuf>> {
-    let (file, output) = (file.as_ref(), output.as_ref());
+/// Writes the translation of `file` as the preset `output`, with its textures beside it, and returns the files written.
+pub fn convert(file: &Path, output: &Path, roots: &[PathBuf], options: &ImportOptions) -> Result<Vec<PathBuf>> {
     let kind = Kind::of(file)
         .ok_or_else(|| Error::Usage(format!("{} is not a .pex, .plist, .p or .json file", file.display())))?;
     if !output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
         return Err(Error::Usage(format!("a preset's name ends in .toml, unlike {}", output.display())));
     }
-    let (mut files, bytes) = Files::open(file, &options.roots)?;
+    let (mut files, bytes) = Files::open(file, roots)?;
     let stem = output.file_stem().unwrap_or_default().to_string_lossy().replace(['\\', '$'], "_");
-    let Translation { toml, images } = translate(kind, file, &bytes, &stem, &mut files, &options.import)?;
+    let Translation { toml, images } = translate(kind, file, &bytes, &stem, &mut files, options)?;
     let images = images.into_iter().map(|(name, bytes)| (output.with_file_name(name), bytes));
     let all: Vec<_> = [(output.to_owned(), toml.into_bytes())].into_iter().chain(images).collect();
-    crate::create_files(&all.iter().map(|(path, bytes)| (path.as_path(), bytes.as_slice())).collect::<Vec<_>>())?;
+    create_files(&all.iter().map(|(path, bytes)| (path.as_path(), bytes.as_slice())).collect::<Vec<_>>())?;
     Ok(all.into_iter().map(|(path, _)| path).collect())
 }

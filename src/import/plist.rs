@@ -8,13 +8,13 @@ use serde::de::{Deserialize, Deserializer, Visitor};
 
 use super::designer::{Emitter, Runtime};
 use super::{Outcome, YAxis};
-use crate::preset::files;
+use crate::disk::decode_text;
 
 pub fn read(bytes: &[u8], y_axis: Option<YAxis>) -> Outcome<Emitter> {
     let values: Result<BTreeMap<String, Scalar>, _> = if bytes.starts_with(b"bplist") {
         plist::from_bytes(bytes)
     } else {
-        plist::from_reader_xml(files::decode(bytes).trim_start().as_bytes())
+        plist::from_reader_xml(decode_text(bytes).trim_start().as_bytes())
     };
     let values = values.map_err(|cause| format!("it is not a flat property list: {cause}"))?;
     let runtime = if y_axis == Some(YAxis::Down) { Runtime::Starling } else { Runtime::Cocos };

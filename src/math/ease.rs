@@ -32,8 +32,19 @@ impl Ease {
     pub fn all() -> Vec<(String, Self)> {
         use Family::*;
         let mut all = vec![("linear".into(), Self::Linear), ("step".into(), Self::Step)];
-        for family in [Quad, Cubic, Quart, Quint, Sine, Expo, Circ, Back, Elastic, Bounce] {
-            let name = format!("{family:?}").to_lowercase();
+        let families = [
+            ("quad", Quad),
+            ("cubic", Cubic),
+            ("quart", Quart),
+            ("quint", Quint),
+            ("sine", Sine),
+            ("expo", Expo),
+            ("circ", Circ),
+            ("back", Back),
+            ("elastic", Elastic),
+            ("bounce", Bounce),
+        ];
+        for (name, family) in families {
             all.push((format!("in-{name}"), Self::In(family)));
             all.push((format!("out-{name}"), Self::Out(family)));
             all.push((format!("in-out-{name}"), Self::InOut(family)));

@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 
-use super::Ease;
+use super::ease::Ease;
 
 /// A value that can be interpolated.
 pub trait Mix: Copy + PartialEq {
@@ -40,7 +40,7 @@ pub struct Key<T> {
 #[derive(Clone, Debug)]
 pub struct Keys<T>(pub Vec<Key<T>>);
 
-impl<T: Mix> Keys<T> {
+impl<T> Keys<T> {
     pub fn constant(value: T) -> Self {
         Self::evenly(vec![value])
     }
@@ -52,6 +52,19 @@ impl<T: Mix> Keys<T> {
         Self(values.into_iter().enumerate().map(key).collect())
     }
 
+    pub fn places(&self) -> impl Iterator<Item = f64> + '_ {
+        self.0.iter().map(|key| key.at)
+    }
+
+    pub fn map<U>(&self, convert: impl Fn(T) -> U) -> Keys<U>
+    where
+        T: Copy,
+    {
+        Keys(self.0.iter().map(|key| Key { at: key.at, value: convert(key.value), ease: key.ease }).collect())
+    }
+}
+
+impl<T: Mix> Keys<T> {
     #[inline]
     pub fn at(&self, at: f64) -> T {
         if let [only] = self.0[..] {
@@ -71,13 +84,5 @@ impl<T: Mix> Keys<T> {
 
     pub fn is_constant(&self) -> bool {
         self.values().all(|value| value == self.0[0].value)
-    }
-
-    pub fn places(&self) -> impl Iterator<Item = f64> + '_ {
-        self.0.iter().map(|key| key.at)
-    }
-
-    pub fn map<U>(&self, convert: impl Fn(T) -> U) -> Keys<U> {
-        Keys(self.0.iter().map(|key| Key { at: key.at, value: convert(key.value), ease: key.ease }).collect())
     }
 }

@@ -1,10 +1,12 @@
 //! Arithmetic that gives the same bits on every platform. Every stage may use it.
 
+pub mod color;
 mod distance;
 mod dither;
 mod ease;
 mod hairline;
 mod keys;
+mod noise;
 mod pose;
 mod ramp;
 pub mod random;
@@ -18,7 +20,8 @@ pub use dither::bayer;
 pub use ease::Ease;
 pub use hairline::{HAIRLINE_WIDTH, hairline};
 pub use keys::{Key, Keys, Mix};
+pub use noise::{CurlField, value_noise, zigzag_noise};
 pub use pose::Pose;
-pub use ramp::{Ramp, Stretch};
-pub use series::{Drag, ROUNDER, heading, turns, unit};
+pub use ramp::{Ramp, RampSlice};
+pub use series::{Drag, heading, smoothstep, turns, unit};
 pub use time::{Grid, Time};

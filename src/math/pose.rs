@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 
-use super::{heading, unit};
+use super::series::{heading, unit};
 
 /// An affine transform, held as the steps that make it: scale, shear, rotate, move.
 #[derive(Clone, Copy, Debug, PartialEq)]

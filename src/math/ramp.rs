@@ -4,8 +4,9 @@ use std::array;
 
 use fearless_simd::prelude::*;
 
+use super::ease::Ease;
+use super::keys::{Keys, Mix};
 use super::simd::{Lanes, splat};
-use super::{Ease, Keys, Mix};
 
 /// How far a straight piece may stray from an eased curve: a quarter of an 8-bit level.
 const TOLERANCE: f32 = 0.001;
@@ -26,7 +27,7 @@ struct Piece<const N: usize> {
 
 /// The pieces of a ramp that cover part of its range.
 #[derive(Clone, Copy)]
-pub struct Stretch<'a, const N: usize>(&'a [Piece<N>]);
+pub struct RampSlice<'a, const N: usize>(&'a [Piece<N>]);
 
 impl<const N: usize> Ramp<N> {
     /// Follows `keys`, with each interpolated value passed through `convert`.
@@ -81,19 +82,20 @@ impl<const N: usize> Ramp<N> {
     }
 
     #[inline(always)]
-    pub fn between(&self, low: f32, high: f32) -> Stretch<'_, N> {
+    pub fn between(&self, low: f32, high: f32) -> RampSlice<'_, N> {
         let first = self.piece_at(low);
-        Stretch(&self.pieces[first..=self.piece_at(high).max(first)])
+        RampSlice(&self.pieces[first..=self.piece_at(high).max(first)])
     }
 
     /// For `t` in 0..1.
     #[inline(always)]
     pub fn at_lanes<S: Simd>(&self, t: Lanes<S>) -> [Lanes<S>; N] {
-        if self.pieces.len() <= 4 { Stretch(&self.pieces) } else { self.between(t.reduce_min(), t.reduce_max()) }.at(t)
+        if self.pieces.len() <= 4 { RampSlice(&self.pieces) } else { self.between(t.reduce_min(), t.reduce_max()) }
+            .at(t)
     }
 }
 
-impl<const N: usize> Stretch<'_, N> {
+impl<const N: usize> RampSlice<'_, N> {
     #[inline(always)]
     pub fn at<S: Simd>(self, t: Lanes<S>) -> [Lanes<S>; N] {
         let mut channels = self.0[0].at(t);

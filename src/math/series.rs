@@ -2,6 +2,8 @@
 
 use std::f32::consts::{LN_2, LOG2_E, TAU};
 
+use std::ops::{Add, Mul};
+
 use glam::Vec2;
 
 /// Adding and then subtracting this rounds to a whole number, which the sum's low bits also hold.
@@ -14,6 +16,11 @@ fn polynomial<const N: usize>(x: f32, lowest_first: [f32; N]) -> f32 {
         sum = sum * x + lowest_first[i];
     }
     sum
+}
+
+pub fn smoothstep(from: f32, to: f32, x: f32) -> f32 {
+    let t = ((x - from) / (to - from)).clamp(0.0, 1.0);
+    t * t * (3.0 - 2.0 * t)
 }
 
 /// The unit vector at `degrees`. Exact at right angles.
@@ -50,18 +57,36 @@ pub fn heading(vector: Vec2) -> f32 {
     turns(vector.x, vector.y) * 360.0
 }
 
-/// The exact solution of dv/dt = a − drag × v over some time.
+/// The exact solution of dv/dt = a − drag × v over some time, for one particle or for sixteen.
 #[derive(Clone, Copy)]
-pub struct Drag {
+pub struct Drag<F> {
     /// The share of a velocity that is left.
-    pub decay: f32,
+    pub decay: F,
     /// Distance covered per unit of starting velocity; also velocity gained per unit of acceleration.
-    pub coast: f32,
+    pub coast: F,
     /// Distance covered per unit of acceleration.
-    pub fall: f32,
+    pub fall: F,
 }
 
-impl Drag {
+impl<F: Copy> Drag<F> {
+    /// What becomes of a position and a velocity under no force.
+    #[inline(always)]
+    pub fn coasted<V: Copy + Add<Output = V> + Mul<F, Output = V>>(&self, position: V, velocity: V) -> (V, V) {
+        (position + velocity * self.coast, velocity * self.decay)
+    }
+
+    /// Adds what `gravity` does in that time to a position and a velocity that have [`Self::coasted`].
+    #[inline(always)]
+    pub fn fallen<V: Copy + Add<Output = V> + Mul<F, Output = V>>(
+        &self,
+        (position, velocity): (V, V),
+        gravity: V,
+    ) -> (V, V) {
+        (position + gravity * self.fall, velocity + gravity * self.coast)
+    }
+}
+
+impl Drag<f32> {
     #[inline(always)]
     pub fn none(seconds: f32) -> Self {
         Self { decay: 1.0, coast: seconds, fall: 0.5 * seconds * seconds }

@@ -6,8 +6,8 @@ use fearless_simd::mask32x16;
 use fearless_simd::prelude::*;
 use glam::Vec2;
 
+use super::series::{Drag, unit};
 use super::simd::{LANES, Lanes, load, splat};
-use super::{Drag, unit};
 
 #[derive(Clone, Copy)]
 pub struct Vectors<S: Simd> {
@@ -17,12 +17,12 @@ pub struct Vectors<S: Simd> {
 
 /// [`Vectors`] as they are kept in memory.
 #[derive(Clone, Copy, Default)]
-pub struct Stored {
+pub struct VectorArray {
     pub x: [f32; LANES],
     pub y: [f32; LANES],
 }
 
-impl Stored {
+impl VectorArray {
     #[inline(always)]
     pub fn get(&self, lane: usize) -> Vec2 {
         Vec2::new(self.x[lane], self.y[lane])
@@ -42,7 +42,7 @@ impl Stored {
 /// Evaluates a `Vec2` expression for each lane, in a loop that the compiler vectorises.
 macro_rules! vectorwise {
     ($simd:expr, $lane:ident => $value:expr) => {{
-        let mut vectors = $crate::math::vectors::Stored::default();
+        let mut vectors = $crate::math::vectors::VectorArray::default();
         for $lane in 0..$crate::math::simd::LANES {
             vectors.set($lane, $value);
         }
@@ -65,8 +65,8 @@ impl<S: Simd> Vectors<S> {
     }
 
     #[inline(always)]
-    pub fn store(self) -> Stored {
-        Stored { x: self.x.to_array(), y: self.y.to_array() }
+    pub fn store(self) -> VectorArray {
+        VectorArray { x: self.x.to_array(), y: self.y.to_array() }
     }
 
     #[inline(always)]
@@ -158,17 +158,9 @@ impl<S: Simd> Mul<Lanes<S>> for Vectors<S> {
     }
 }
 
-/// A [`Drag`] for each lane.
-#[derive(Clone, Copy)]
-pub struct Drags<S: Simd> {
-    pub decay: Lanes<S>,
-    pub coast: Lanes<S>,
-    pub fall: Lanes<S>,
-}
-
-impl<S: Simd> Drags<S> {
+impl<S: Simd> Drag<Lanes<S>> {
     #[inline(always)]
-    pub fn over(seconds: Lanes<S>, drag: Option<Lanes<S>>) -> Self {
+    pub fn over_lanes(seconds: Lanes<S>, drag: Option<Lanes<S>>) -> Self {
         let simd = seconds.simd;
         let Some(drag) = drag else {
             return Self { decay: splat(simd, 1.0), coast: seconds, fall: seconds * 0.5 * seconds };

@@ -2,37 +2,38 @@
 
 use fearless_simd::prelude::*;
 
-use super::{Planes, Spares, planes, pyramid};
+use super::planes::{PlanePool, Planes};
+use super::{planes, pyramid};
 use crate::math::simd::{LANES, vectorized};
-use crate::preset::post::Bloom;
+use crate::scene::Bloom;
 
 /// Three halos, each with its deviation as a share of the radius, and its share of the light. One alone looks flat.
 const HALOS: [(f32, f32); 3] = [(0.06, 0.18), (0.18, 0.34), (0.5, 0.48)];
 
 /// The light to add, at half size.
-pub fn glow(picture: &Planes, bloom: &Bloom, seconds: f64, scale: f32, spares: &mut Spares) -> Planes {
+pub fn glow(picture: &Planes, bloom: &Bloom, seconds: f64, scale: f32, pool: &mut PlanePool) -> Planes {
     let (radius, strength) =
         (bloom.radius.at(seconds).max(0.0) as f32 * scale, bloom.strength.at(seconds).max(0.0) as f32);
     let threshold = bloom.threshold.at(seconds).clamp(0.0, 0.999) as f32;
     let halos = HALOS.map(|(spread, share)| (pyramid::plan(radius * spread, 1, 0.5), share * strength));
-    let bright = pyramid::halved(picture, 3, |bright, row| keep_bright(bright, row, threshold), spares);
-    gather(bright, 1, &halos, spares)
+    let bright = pyramid::halved(picture, 3, |bright, row| keep_bright(bright, row, threshold), pool);
+    gather(bright, 1, &halos, pool)
 }
 
 /// The sum of `halos` at the size of `bright`, which has had these `halvings`. Each is a plan and a gain.
-fn gather(bright: Planes, halvings: u32, halos: &[((u32, f32), f32)], spares: &mut Spares) -> Planes {
+fn gather(bright: Planes, halvings: u32, halos: &[((u32, f32), f32)], pool: &mut PlanePool) -> Planes {
     let (own, wider) = halos.split_at(halos.partition_point(|((wanted, _), _)| *wanted <= halvings));
-    let mut sum = spares.take(bright.width, bright.height, bright.channels);
+    let mut sum = pool.take(bright.width, bright.height, bright.channels);
     if !wider.is_empty() {
-        let smaller = pyramid::halved(&bright, bright.channels, <[f32]>::copy_from_slice, spares);
-        let wider = gather(smaller, halvings + 1, wider, spares);
+        let smaller = pyramid::halved(&bright, bright.channels, <[f32]>::copy_from_slice, pool);
+        let wider = gather(smaller, halvings + 1, wider, pool);
         pyramid::double_into(&wider, &mut sum);
-        spares.give(wider);
+        pool.give(wider);
     }
     for (nth, &((_, sigma), gain)) in own.iter().enumerate() {
         pyramid::gaussian(&bright, sigma, gain, &mut sum, nth == 0 && wider.is_empty());
     }
-    spares.give(bright);
+    pool.give(bright);
     sum
 }
 

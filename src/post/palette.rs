@@ -2,25 +2,23 @@
 
 use fearless_simd::prelude::*;
 
-use super::export::solidity;
 use crate::math::bayer;
+use crate::math::color::solidity;
 use crate::math::simd::{Colors, Lanes, channelwise, lanewise, saturate, splat};
-use crate::preset::post;
+use crate::scene::Palette;
 
 /// Of two mixes that are equally true, the one of more alike colours is less grainy.
 const GRAIN_PENALTY: f32 = 0.02;
 
-pub struct Palette {
-    colors: Vec<[f32; 4]>,
+/// A palette at one instant.
+pub struct Quantizer<'a> {
+    colors: &'a [[f32; 4]],
     dither: f32,
 }
 
-impl Palette {
-    pub fn new(step: &post::Palette, seconds: f64) -> Self {
-        Self {
-            colors: step.colors.iter().map(|color| color.0).collect(),
-            dither: step.dither.at(seconds).clamp(0.0, 1.0) as f32,
-        }
+impl<'a> Quantizer<'a> {
+    pub fn new(palette: &'a Palette, seconds: f64) -> Self {
+        Self { colors: &palette.colors, dither: palette.dither.at(seconds).clamp(0.0, 1.0) as f32 }
     }
 
     /// For the pixels from `x` in row `y`.
@@ -32,7 +30,7 @@ impl Palette {
         let wanted = channelwise!(c => colors[c] * straighten);
 
         let (mut nearest, mut least) = (wanted, splat(simd, f32::MAX));
-        for color in &self.colors {
+        for color in self.colors {
             let miss = channelwise!(c => wanted[c] - color[c]);
             let is_nearer = dot(miss, miss).simd_lt(least);
             least = least.min(dot(miss, miss));
@@ -48,7 +46,7 @@ impl Palette {
     fn dithered<S: Simd>(&self, wanted: Colors<S>, nearest: Colors<S>, threshold: Lanes<S>) -> Colors<S> {
         let miss = channelwise!(c => wanted[c] - nearest[c]);
         let (mut chosen, mut least) = (nearest, splat(threshold.simd, f32::MAX));
-        for color in &self.colors {
+        for color in self.colors {
             let way = channelwise!(c => color[c] - nearest[c]);
             let length = dot(way, way);
             let share = saturate(dot(miss, way) / length.max(1e-9));

@@ -3,7 +3,8 @@
 use fearless_simd::prelude::*;
 use rayon::prelude::*;
 
-use crate::math::simd::{Colors, LANES, Lanes, channelwise, rows_of};
+use crate::math::simd::{Colors, LANES, Lanes, channelwise, lanewise, rows_of, splat};
+use crate::math::vectors::Vectors;
 use crate::raster::{Band, TILE_HEIGHT};
 
 #[derive(Default)]
@@ -46,9 +47,9 @@ impl Planes {
 
 /// Planes that are done with. Fresh memory for each frame would cost as much as the blur itself.
 #[derive(Default)]
-pub struct Spares(Vec<Planes>);
+pub struct PlanePool(Vec<Planes>);
 
-impl Spares {
+impl PlanePool {
     /// Its values are left over from its last use.
     pub fn take(&mut self, width: usize, height: usize, channels: usize) -> Planes {
         let place =
@@ -88,6 +89,12 @@ impl Band for PlanesBand<'_> {
 #[inline(always)]
 pub fn colors<S: Simd>(simd: S, row: &[f32], x: usize) -> Colors<S> {
     channelwise!(c => Lanes::from_slice(simd, &row[c * (row.len() / 4) + x..][..LANES]))
+}
+
+/// The centres of the sixteen pixels from `x` in row `y`.
+#[inline(always)]
+pub fn centres<S: Simd>(simd: S, x: usize, y: usize) -> Vectors<S> {
+    Vectors { x: lanewise!(simd, lane => lane as f32 + 0.5) + x as f32, y: splat(simd, y as f32 + 0.5) }
 }
 
 /// Replaces the pixels of a row with four channels, sixteen at a time.

@@ -4,7 +4,8 @@
 
 use rayon::prelude::*;
 
-use super::{Planes, ROWS_PER_TASK, Spares};
+use super::ROWS_PER_TASK;
+use super::planes::{PlanePool, Planes};
 use crate::math::simd::vectorized;
 
 /// How many halvings leave at least `least` pixels of a blur of deviation `sigma` to do, and what they leave.
@@ -18,20 +19,20 @@ pub fn plan(sigma: f32, fewest: u32, least: f32) -> (u32, f32) {
     (halvings, left(halvings))
 }
 
-pub fn blur(picture: &mut Planes, sigma: f32, spares: &mut Spares) {
-    fn descend(picture: &mut Planes, halvings: u32, sigma: f32, spares: &mut Spares) {
+pub fn blur(picture: &mut Planes, sigma: f32, pool: &mut PlanePool) {
+    fn descend(picture: &mut Planes, halvings: u32, sigma: f32, pool: &mut PlanePool) {
         if halvings == 0 {
-            let mut blurred = spares.take(picture.width, picture.height, picture.channels);
+            let mut blurred = pool.take(picture.width, picture.height, picture.channels);
             gaussian(picture, sigma, 1.0, &mut blurred, true);
-            return spares.give(std::mem::replace(picture, blurred));
+            return pool.give(std::mem::replace(picture, blurred));
         }
-        let mut small = halved(picture, picture.channels, <[f32]>::copy_from_slice, spares);
-        descend(&mut small, halvings - 1, sigma, spares);
+        let mut small = halved(picture, picture.channels, <[f32]>::copy_from_slice, pool);
+        descend(&mut small, halvings - 1, sigma, pool);
         double_into(&small, picture);
-        spares.give(small);
+        pool.give(small);
     }
     let (halvings, sigma) = plan(sigma.max(0.0), 0, 1.0);
-    descend(picture, halvings, sigma, spares);
+    descend(picture, halvings, sigma, pool);
 }
 
 /// Half the size, by the filter 1 3 3 1. `prepare` first makes a row of `channels` from each of `picture`.
@@ -39,9 +40,9 @@ pub fn halved(
     picture: &Planes,
     channels: usize,
     prepare: impl Fn(&mut [f32], &[f32]) + Sync,
-    spares: &mut Spares,
+    pool: &mut PlanePool,
 ) -> Planes {
-    let mut small = spares.take(picture.width.div_ceil(2), picture.height.div_ceil(2), channels);
+    let mut small = pool.take(picture.width.div_ceil(2), picture.height.div_ceil(2), channels);
     let (width, stride, length) = (small.width, small.stride, small.row_length());
     small.values.par_chunks_mut(length * ROWS_PER_TASK).enumerate().for_each(|(task, rows)| {
         let mut prepared = [0; 4].map(|_| vec![0.0; picture.stride * channels]);

@@ -1,48 +1,35 @@
 //! The first stage: TOML to a model in which every value is of the right kind and remembers its place.
 
-pub mod area;
-pub mod canvas;
-pub mod color;
-mod diagnostics;
-mod document;
-pub mod figure;
-pub mod files;
-pub mod gallery;
-pub mod gradient;
-pub mod layer;
-pub mod motion;
-mod node;
-pub mod number;
-pub mod over;
-mod overrides;
-pub mod particles;
-pub mod post;
 mod read;
-pub mod schema;
+mod source;
 mod survey;
-pub mod texture;
-pub mod trail;
-mod variables;
+mod tables;
+mod values;
 
-pub use canvas::Canvas;
-pub use diagnostics::{Diagnostic, Diagnostics, Problem, Speller, closest};
-pub use document::{Document, Source};
-pub use layer::Layer;
-pub use node::{At, Node, Span};
-pub use post::PostStep;
+use serde_json::{Value as Json, json};
+
+pub use source::{BuiltInPreset, Document, Files, Input, Node, files, gallery};
 pub use survey::resembles_preset;
+pub use tables::{
+    Area, Attractor, Bloom, Blur, Burst, Canvas, Collide, Common, FPS, Kind, Layer, LayerType, LineArea, Palette,
+    Particles, RectArea, RingArea, Shape, Space, Sprite, Step, Text, Trail, TrailSource,
+};
+pub use values::{
+    BuiltIn, Change, ColorSpace, Coloring, Composed, Gradient, Grading, Linear, Motion, OverLife, Paint, Path, Range,
+    Texture,
+};
 
-use crate::{Result, limits};
-use node::{Table, Value};
+use crate::diagnostics::{Source, Span};
+use crate::error::Result;
+use crate::limits;
+use read::schema::{Definitions, Describer, KeyDoc, list, object};
 use read::{Findings, Read, Reader};
-
-/// The keys at the top of a preset.
-pub const TOP_LEVEL_KEYS: [&str; 5] = ["extends", "vars", "canvas", "layer", "post"];
+use source::{TOP_LEVEL_KEYS, Table, Value, variables};
 
 pub struct Preset {
     pub canvas: Canvas,
     pub layers: Vec<Layer>,
-    pub post: Vec<PostStep>,
+    pub post: Vec<Step>,
     /// What those were read from, for the places of their keys.
     pub tree: Node,
     /// The sources from this one on are options.
@@ -83,7 +70,7 @@ impl Preset {
 
         let findings = Findings::default();
         let preset = Self::from_tree(root, first_option, Reader::new(&findings));
-        document.problems.extend(findings.problems.into_inner());
+        document.problems.extend(findings.problems.into_vec());
         Ok(preset)
     }
 
@@ -125,4 +112,26 @@ fn read_all<T: Read>(root: &Node, key: &str, most: usize, reader: Reader) -> Vec
     };
     reader.report(problem);
     Vec::new()
+}
+
+/// The JSON Schema (draft 7) of a preset, with which editors complete and check one.
+///
+/// ```
+/// assert_eq!(fizgig::schema()["title"], "fizgig preset");
+/// ```
+pub fn schema() -> Json {
+    let definitions = Definitions::default();
+    let describer = Describer::new(&definitions);
+    let key = |name, description, schema| KeyDoc { name, description, required: false, schema };
+    let mut root = object(vec![
+        key("extends", "A `.toml` file or a built-in preset to start from.", String::schema(describer)),
+        key("vars", "Named values, which `\"$name\"` then stands for.", json!({ "type": "object" })),
+        key("canvas", "The size, timing and background.", Canvas::schema(describer)),
+        key("layer", "What is drawn, from back to front.", list(Layer::schema(describer))),
+        key("post", "Steps that run in order on each finished frame.", list(Step::schema(describer))),
+    ]);
+    root["$schema"] = json!("http://json-schema.org/draft-07/schema#");
+    root["title"] = json!("fizgig preset");
+    root["definitions"] = Json::Object(definitions.into_inner());
+    root
 }

@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use toml::de::DeTable;
 
-use super::layer::LayerType;
-use super::node::{Table, Value};
-use super::post::StepType;
 use super::read::Keyed;
-use super::{Canvas, Document, Node, Source, Span, TOP_LEVEL_KEYS, closest, files, gallery};
+use super::read::schema::{Definitions, Describer};
+use super::source::{Document, Node, TOP_LEVEL_KEYS, Table, Value};
+use super::tables::{Canvas, LayerType, StepType};
+use crate::diagnostics::{Source, Span, closest};
 
 /// Whether `text` is meant as a preset, if there is anything in it to tell by. Broken TOML is taken for one.
 pub fn resembles_preset(text: &str) -> Option<bool> {
@@ -23,7 +23,8 @@ pub fn resembles_preset(text: &str) -> Option<bool> {
 /// A near name is not enough: `[player]` and `[host]` are one letter from ours.
 fn is_misspelt(key: &str, node: &Node) -> bool {
     let first_type = || node.list().and_then(<[_]>::first).unwrap_or(node).get("type")?.text();
-    let is_of_canvas = |key: &str| Canvas::keys().iter().any(|known| known.name == key);
+    let is_of_canvas =
+        |key: &str| Canvas::keys(Describer::new(&Definitions::default())).iter().any(|known| known.name == key);
     match closest(key, TOP_LEVEL_KEYS) {
         Some("canvas") => node.table().is_some_and(|table| table.keys().all(is_of_canvas)),
         Some("layer") => LayerType::NAMED.iter().any(|(name, _)| first_type() == Some(name)),
@@ -48,3 +49,5 @@ impl Document {
         named
     }
 }
+
+use super::source::{files, gallery};

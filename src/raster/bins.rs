@@ -11,8 +11,8 @@ use super::fragments::Span;
 use super::quad::Quad;
 use super::tile::{BLOCK_SIDE, TILE_HEIGHT, TILE_WIDTH};
 use crate::draw::{Bounds, DrawList, Items, Sprite, SpriteSink};
-use crate::error::within_limit;
-use crate::{Result, limits};
+use crate::error::{Result, within_limit};
+use crate::limits;
 
 const TILE: [u16; 2] = [TILE_WIDTH as u16, TILE_HEIGHT as u16];
 /// Anything counts as at least this many pixels in each band, for the memory that it takes there.

@@ -4,11 +4,12 @@ use fearless_simd::mask32x16;
 use fearless_simd::prelude::*;
 use glam::Vec2;
 
-use super::fragments::Outline;
+use super::fragments::BlockTest;
 use super::tile::BLOCK_REACH;
-use crate::draw::{Batch, Form, Inked, Sprite};
+use crate::draw::{Batch, Sprite};
 use crate::math::simd::{Lanes, saturate, splat};
 use crate::math::vectors::Vectors;
+use crate::scene::{PaintedShape, Shader};
 
 /// A cutoff fades a texel out over this much alpha, so that its edge is not jagged.
 const CUTOFF_SOFTNESS: f32 = 0.06;
@@ -71,7 +72,12 @@ impl Sprite {
 
     /// The coverage of a shape's fill, and of its stroke.
     #[inline(always)]
-    pub(super) fn inked<S: Simd>(&self, place: Vectors<S>, shape: &Inked, aliased: bool) -> [Lanes<S>; 2] {
+    pub(super) fn fill_and_stroke<S: Simd>(
+        &self,
+        place: Vectors<S>,
+        shape: &PaintedShape,
+        aliased: bool,
+    ) -> [Lanes<S>; 2] {
         if shape.is_round {
             let filled = self.disc(place, 0.0, aliased) - self.disc(place, shape.filled.x.max(1e-9), aliased);
             [filled, self.disc(place, shape.hole.x, aliased)]
@@ -94,16 +100,16 @@ impl Sprite {
 /// A sprite as one of its batch.
 pub struct Member<'a>(pub &'a Sprite, pub &'a Batch<'a>);
 
-impl Outline for Member<'_> {
+impl BlockTest for Member<'_> {
     #[inline(always)]
     fn touches<S: Simd>(&self, centres: Vectors<S>) -> mask32x16<S> {
         let Self(sprite @ Sprite { right, down, half, .. }, batch) = self;
         // Nothing shows beyond the radius `reach` and a `fringe` of pixels.
-        let (reach, fringe) = match &batch.forms[sprite.form as usize] {
-            Form::Glow | Form::Profile(_) => (1.0, 0.0),
-            Form::Disc { .. } | Form::Inked(Inked { is_round: true, .. }) => (1.0, 0.5),
-            Form::Box { .. } | Form::Inked(_) => (CORNER, 0.5),
-            Form::Image(texture) => {
+        let (reach, fringe) = match &batch.shaders[sprite.shader as usize] {
+            Shader::Glow | Shader::Profile(_) => (1.0, 0.0),
+            Shader::Disc { .. } | Shader::PaintedShape(PaintedShape { is_round: true, .. }) => (1.0, 0.5),
+            Shader::Box { .. } | Shader::PaintedShape(_) => (CORNER, 0.5),
+            Shader::Image(texture) => {
                 // A smaller copy of the texture spreads further.
                 let is_shrunk = (half * 2.0).cmplt(texture.bitmap.size()).any();
                 (if batch.paints_clear_texels() { CORNER } else { texture.reach }, if is_shrunk { 2.0 } else { 0.5 })

@@ -21,7 +21,7 @@ pub struct Span {
 }
 
 /// Something that can tell which blocks it may touch.
-pub trait Outline {
+pub trait BlockTest {
     /// For blocks about these `centres`.
     fn touches<S: Simd>(&self, centres: Vectors<S>) -> mask32x16<S>;
 }
@@ -51,6 +51,14 @@ struct Group {
     touched: u16,
 }
 
+/// The bits of a group's first `columns` and `rows`. A row takes four bits.
+#[inline(always)]
+fn top_left_bits(columns: usize, rows: usize) -> u64 {
+    const FIRST_OF_EACH_ROW: u64 = 0x1111;
+    let lowest = |count: usize| (1 << count) - 1;
+    (lowest(columns) * FIRST_OF_EACH_ROW) & lowest(4 * rows)
+}
+
 pub struct Fragments {
     groups: [Group; MOST_GROUPS],
     count: usize,
@@ -66,16 +74,17 @@ impl Default for Fragments {
 impl Fragments {
     /// Notes the blocks in `span` that `outline` touches. It may be called [`MOST_ITEMS`] times in a row.
     #[inline(always)]
-    pub fn add<S: Simd>(&mut self, simd: S, item: usize, outline: &impl Outline, Span { first, last }: Span) {
+    pub fn add<S: Simd>(&mut self, simd: S, item: usize, outline: &impl BlockTest, Span { first, last }: Span) {
         let (square, [mut column, mut row]) = (SQUARE.load(simd), first);
         // Shading a corner that is missed costs less than asking.
-        if (last[0] - column) | (last[1] - row) < 2 {
-            let touched = ((1 + 2 * (last[0] - column)) * (1 + 16 * (last[1] - row))) as u16;
+        let (columns, rows) = (last[0] - column + 1, last[1] - row + 1);
+        if columns.max(rows) <= 2 {
+            let touched = top_left_bits(columns, rows) as u16;
             return self.push(Group { first: (item * BLOCKS + row * COLUMNS + column) as u32, touched });
         }
         while row <= last[1] {
             let (columns, rows) = ((last[0] - column).min(3) + 1, (last[1] - row).min(3) + 1);
-            let in_span = (((1 << columns) - 1) * 0x1111) & ((1 << (4 * rows)) - 1);
+            let in_span = top_left_bits(columns, rows);
             let block = (row * COLUMNS + column) % BLOCKS;
             let centres = Vectors { x: square.x * 4.0 + BLOCK_REACH, y: square.y * 4.0 + BLOCK_REACH }
                 + Vectors::splat(simd, CORNERS[block]);

@@ -4,10 +4,10 @@
 //! shade and blend sixteen fragments at a time. One long pass would leave the CPU waiting on its own results.
 
 mod bins;
+mod blend;
 mod coverage;
 mod fragments;
-mod merger;
-mod mixer;
+mod overlap;
 mod quad;
 mod ribbon;
 mod sampler;
@@ -20,12 +20,13 @@ use rayon::prelude::*;
 pub use bins::Bins;
 pub use tile::{SQUARE, TILE_HEIGHT};
 
-use crate::draw::{DrawList, Items, Paint};
+use crate::draw::{DrawList, Items};
 use crate::math::simd::{Colors, vectorized};
+use crate::scene::Paint;
 use bins::{Bin, Entry};
+use blend::Blender;
 use fragments::{Fragments, Shaded};
-use merger::Merger;
-use mixer::Mixer;
+use overlap::OverlapBuffer;
 use sampler::Samples;
 use tile::{TILE_WIDTH, Tile};
 
@@ -45,12 +46,12 @@ pub struct Background<'a> {
 
 /// A tile, and the memory that its passes hand their results on in.
 #[derive(Default)]
-struct Canvas<'a> {
+struct TilePainter<'a> {
     tile: Tile,
     fragments: Fragments,
     samples: Samples,
     shaded: Shaded,
-    merger: Merger,
+    overlaps: OverlapBuffer,
     /// For each of the sprites or quads that are being drawn.
     images: Vec<sprite::Image<'a>>,
     quads: Vec<ribbon::Placed<'a>>,
@@ -63,32 +64,32 @@ pub fn draw<B: Band>(
     background: &Background,
     bands: impl IndexedParallelIterator<Item = B>,
 ) {
-    let start = || (Box::<Canvas>::default(), Vec::new());
+    let start = || (Box::<TilePainter>::default(), Vec::new());
     // Tasks of several bands each are worth their working memory.
-    bands.enumerate().with_min_len(2).for_each_init(start, |(canvas, tiles), (row, mut band)| {
+    bands.enumerate().with_min_len(2).for_each_init(start, |(painter, tiles), (row, mut band)| {
         bins.bands[row].spread(bins.size[0], row * TILE_HEIGHT, tiles);
         for (column, bin) in tiles.iter().enumerate() {
-            canvas.tile.move_to(column * TILE_WIDTH, row * TILE_HEIGHT);
+            painter.tile.move_to(column * TILE_WIDTH, row * TILE_HEIGHT);
             let is_bare = bin.sprites.is_empty() && bin.quads.is_empty();
             if !is_bare {
-                canvas.draw(list, bin, background);
+                painter.draw(list, bin, background);
             }
-            vectorized!(simd => canvas.tile.write(simd, is_bare.then_some(background), bins.size, &mut band));
+            vectorized!(simd => painter.tile.write(simd, is_bare.then_some(background), bins.size, &mut band));
         }
     });
 }
 
-impl<'a> Canvas<'a> {
+impl<'a> TilePainter<'a> {
     fn draw(&mut self, list: &'a DrawList, bin: &Bin, background: &Background) {
         vectorized!(simd => self.tile.clear(simd, background));
         let (mut sprites, mut quads) = (&bin.sprites[..], &bin.quads[..]);
         while let Some(index) = next_batch(sprites).into_iter().chain(next_batch(quads)).min() {
             let batch = &list.batches[index as usize];
-            let mixer = Mixer { blend: batch.blend, grade: batch.grade, background };
+            let blender = Blender { blend: batch.blend, grade: batch.grade, background };
             match &batch.items {
-                Items::Sprites => sprite::draw(take_batch(&mut sprites), batch, &mixer, self),
+                Items::Sprites => sprite::draw(take_batch(&mut sprites), batch, &blender, self),
                 Items::Strips(strips, style) => {
-                    let pen = ribbon::Pen { ribs: &list.ribs, batch, style, mixer: &mixer };
+                    let pen = ribbon::Pen { ribs: &list.ribs, batch, style, blender: &blender };
                     pen.draw(&list.strips[strips.clone()], take_batch(&mut quads), self);
                 }
             }

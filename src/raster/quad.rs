@@ -7,7 +7,7 @@ use fearless_simd::prelude::*;
 use glam::Vec2;
 
 use super::coverage::covered;
-use super::fragments::Outline;
+use super::fragments::BlockTest;
 use super::tile::BLOCK_REACH;
 use crate::draw::{Bounds, Overlap, Rib, Ribbon, Strip};
 use crate::math::simd::{Lanes, splat};
@@ -172,7 +172,7 @@ impl Quad {
     }
 }
 
-impl Outline for Quad {
+impl BlockTest for Quad {
     #[inline(always)]
     fn touches<S: Simd>(&self, centres: Vectors<S>) -> mask32x16<S> {
         let (Self { from, to, .. }, (corners, margin), overhang) = (self, self.hull(), self.overhang());

@@ -3,24 +3,25 @@
 use fearless_simd::prelude::*;
 use glam::Vec2;
 
-use super::Canvas;
+use super::TilePainter;
 use super::bins::{Entry, QuadPlace};
+use super::blend::Blender;
 use super::fragments::{CHUNK, Chunk, MOST_ITEMS, Shaded};
-use super::mixer::Mixer;
 use super::quad::{Quad, Slope};
 use super::sampler::{PER_SAMPLE, Sampler, Samples};
 use super::tile::pixels;
-use crate::draw::{Batch, Form, Overlap, Rib, Ribbon, Strip};
-use crate::math::Stretch;
+use crate::draw::{Batch, Overlap, Rib, Ribbon, Strip};
+use crate::math::RampSlice;
 use crate::math::simd::{LANES, channelwise, load, saturate, vectorized};
 use crate::math::vectors::Vectors;
+use crate::scene::Shader;
 
 /// A quad in a tile, with the parts of its trail's look that it needs.
 pub struct Placed<'a> {
     quad: Quad,
     life: Slope,
-    gradient: Stretch<'a, 4>,
-    fade: Option<Stretch<'a, 1>>,
+    gradient: RampSlice<'a, 4>,
+    fade: Option<RampSlice<'a, 1>>,
     sampler: Option<Sampler<'a>>,
 }
 
@@ -29,12 +30,12 @@ pub struct Pen<'a, 'm> {
     pub ribs: &'a [Rib],
     pub batch: &'a Batch<'a>,
     pub style: &'a Ribbon<'a>,
-    pub mixer: &'m Mixer<'m>,
+    pub blender: &'m Blender<'m>,
 }
 
 impl<'a> Pen<'a, '_> {
-    pub fn draw(&self, mut strips: &[Strip], mut entries: &[Entry<QuadPlace>], canvas: &mut Canvas<'a>) {
-        let Canvas { tile, fragments, samples, shaded, merger, quads: placed, .. } = canvas;
+    pub fn draw(&self, mut strips: &[Strip], mut entries: &[Entry<QuadPlace>], painter: &mut TilePainter<'a>) {
+        let TilePainter { tile, fragments, samples, shaded, overlaps, quads: placed, .. } = painter;
         let mut alongs = [[0.0; LANES]; CHUNK];
         while let Some(first) = entries.first() {
             strips = &strips[strips.partition_point(|strip| strip.ribs.end <= first.item.first_rib as usize)..];
@@ -51,19 +52,19 @@ impl<'a> Pen<'a, '_> {
 
             for chunk in fragments.take() {
                 vectorized!(simd => self.shade(simd, chunk, placed, &mut alongs, samples, shaded));
-                self.mixer.grade(chunk, shaded);
+                self.blender.grade(chunk, shaded);
                 if strips[0].overlap == Overlap::Merge {
                     vectorized!(simd => for (slot, fragment) in chunk.iter() {
                         let Quad { from, to, .. } = &placed[fragment.item()].quad;
                         alongs[slot] = Slope::new(from.turned, to.turned).at(load(simd, &alongs[slot])).to_array();
                     });
-                    merger.add(chunk, shaded, &alongs, self.mixer, tile);
+                    overlaps.add(chunk, shaded, &alongs, self.blender, tile);
                 } else {
-                    self.mixer.blend(chunk, shaded, tile);
+                    self.blender.blend(chunk, shaded, tile);
                 }
             }
             if !entries.first().is_some_and(is_in_strip) {
-                merger.flush(shaded, self.mixer, tile);
+                overlaps.flush(shaded, self.blender, tile);
             }
         }
     }
@@ -71,7 +72,7 @@ impl<'a> Pen<'a, '_> {
     #[inline(always)]
     fn place(&self, quad: Quad) -> Placed<'a> {
         let Quad { from, to, .. } = &quad;
-        let sampler = if let Form::Image(texture) = &self.batch.forms[self.style.form] {
+        let sampler = if let Shader::Image(texture) = &self.batch.shaders[self.style.shader] {
             // The quads of a corner have no length, and show the texture at its sharpest.
             let length = (from.center.distance(to.center) + 1e-5) / ((from.along - to.along).abs() + 1e-9);
             Some(Sampler::new(texture, Vec2::new(length, from.width().max(to.width())), self.batch))
@@ -100,8 +101,11 @@ impl<'a> Pen<'a, '_> {
         shaded: &mut Shaded,
     ) {
         let (style, aliased) = (self.style, self.batch.aliased);
-        let [flat, sloped, curved] =
-            if let Form::Profile(profile) = self.batch.forms[style.form] { profile } else { [PER_SAMPLE, 0.0, 0.0] };
+        let [flat, sloped, curved] = if let Shader::Profile(profile) = self.batch.shaders[style.shader] {
+            profile
+        } else {
+            [PER_SAMPLE, 0.0, 0.0]
+        };
         let (opacity, fading) = style.fade.map_or((1.0, 0.0), |(base, factor, _)| (base, factor));
         for (slot, fragment) in chunk.iter() {
             let (along, depth) = placed[fragment.item()].quad.find_ribs(pixels(simd, fragment.block()), aliased);

@@ -5,9 +5,11 @@ use fearless_simd::{i16x32, i32x16, u32x4, u32x16};
 use glam::Vec2;
 
 use super::fragments::CHUNK;
-use crate::draw::{Batch, Bitmap, Sprite, Texture, WINDOW};
+use crate::draw::{Batch, Sprite};
 use crate::math::simd::{Colors, LANES, Lanes, channelwise, saturate, transposed};
-use crate::math::vectors::{Stored, Vectors};
+use crate::math::vectors::{VectorArray, Vectors};
+use crate::picture::Bitmap;
+use crate::scene::{Texture, WINDOW};
 
 /// A texel is divided into `1 << BITS` parts each way. Two weights then fit in a lane, and one instruction mixes them.
 const BITS: u32 = 7;
@@ -18,7 +20,7 @@ pub const PER_SAMPLE: f32 = 1.0 / (255 * PARTS * PARTS) as f32;
 #[derive(Clone, Copy)]
 pub struct Sampler<'a> {
     /// Of the copy of the texture that suits the size.
-    squares: &'a [u32],
+    footprints: &'a [u32],
     bitmap: &'a Bitmap,
     pub is_white: bool,
     /// From −1..1 to parts of texels: a factor, a shift that also rounds, and the last texel.
@@ -43,7 +45,7 @@ impl<'a> Sampler<'a> {
         // The nearest texel to a point on a border is the later one.
         let rounding = if sharpness.is_none() { 0.5 } else { f32::from(nearest) * 0.1 };
         Self {
-            squares: level.squares,
+            footprints: level.footprints,
             bitmap: level.bitmap,
             is_white: texture.white,
             scale,
@@ -54,14 +56,14 @@ impl<'a> Sampler<'a> {
         }
     }
 
-    /// The squares of one channel at `texels`, for a level that has none ready. A texel in the last column gives its
+    /// The footprints of one channel at `texels`, for a level that has none ready. A texel in the last column gives its
     /// right neighbour no weight, so any will do there.
     #[inline(never)]
     fn gather(&self, texels: [u32; LANES], channel: usize) -> [u32; LANES] {
         let (width, count) = (self.bitmap.width as usize, self.bitmap.texels.len());
         texels
             .map(|texel| texel as usize)
-            .map(|texel| self.bitmap.square(texel, texel + 1 == count || texel + width + 1 == count, channel))
+            .map(|texel| self.bitmap.footprint(texel, texel + 1 == count || texel + width + 1 == count, channel))
     }
 
     /// `places` run from −1 to 1.
@@ -85,15 +87,15 @@ fn sharpened<S: Simd>(parts: Lanes<S>, sharpness: f32) -> Lanes<S> {
     (texels.floor() + saturate((texels - texels.floor() - 0.5) * sharpness + 0.5)) * PARTS as f32 + 0.5
 }
 
-/// Gives an expression a sampler's squares, and a mask for indices into them. Most pixels come from levels that fit
+/// Gives an expression a sampler's footprints, and a mask for indices into them. Most pixels come from levels that fit
 /// a window, where the mask spares a check on each.
 macro_rules! windowed {
-    ($sampler:expr, ($squares:ident, $mask:ident) => $work:expr) => {
-        if let Ok($squares) = <&[u32; WINDOW]>::try_from($sampler.squares) {
+    ($sampler:expr, ($footprints:ident, $mask:ident) => $work:expr) => {
+        if let Ok($footprints) = <&[u32; WINDOW]>::try_from($sampler.footprints) {
             let $mask = u32::from(u16::MAX);
             $work
         } else {
-            let ($squares, $mask) = ($sampler.squares, u32::MAX);
+            let ($footprints, $mask) = ($sampler.footprints, u32::MAX);
             $work
         }
     };
@@ -104,8 +106,8 @@ macro_rules! windowed {
 #[repr(C, align(64))]
 pub struct Samples {
     /// In parts of texels from the centre of the first.
-    spots: [Stored; CHUNK],
-    /// Into the squares, or once they are fetched the squares themselves.
+    spots: [VectorArray; CHUNK],
+    /// Into the footprints, or once they are fetched the footprints themselves.
     indices: [[u32; LANES]; CHUNK],
     /// For the upper two texels and the lower two.
     weights: [[[i16; 2 * LANES]; 2]; CHUNK],
@@ -139,12 +141,12 @@ impl Samples {
     /// Looks up the texels of a white texture. Those of any other are wide enough to be loaded as they are mixed.
     #[inline(always)]
     pub fn fetch(&mut self, slot: usize, sampler: &Sampler) {
-        if sampler.squares.is_empty() {
+        if sampler.footprints.is_empty() {
             self.indices[slot] = sampler.gather(self.indices[slot], 3);
             return;
         }
-        windowed!(sampler, (squares, mask) => for index in &mut self.indices[slot] {
-            *index = squares[(*index & mask) as usize];
+        windowed!(sampler, (footprints, mask) => for index in &mut self.indices[slot] {
+            *index = footprints[(*index & mask) as usize];
         })
     }
 
@@ -156,13 +158,13 @@ impl Samples {
         if sampler.is_white {
             return [weighed(u32x16::load_array_ref(simd, indices), weights); 4];
         }
-        if sampler.squares.is_empty() {
+        if sampler.footprints.is_empty() {
             let texels = (u32x16::load_array_ref(simd, indices) >> 2).to_array();
             return channelwise!(c => weighed(u32x16::load_array(simd, sampler.gather(texels, c)), weights));
         }
-        let channels = transposed(windowed!(sampler, (squares, mask) => channelwise!(column => {
+        let channels = transposed(windowed!(sampler, (footprints, mask) => channelwise!(column => {
             let starts = channelwise!(row => (indices[4 * row + column] & mask) as usize);
-            let texels = channelwise!(row => u32x4::from_slice(simd, &squares[starts[row]..starts[row] + 4]));
+            let texels = channelwise!(row => u32x4::from_slice(simd, &footprints[starts[row]..starts[row] + 4]));
             texels[0].combine(texels[1]).combine(texels[2].combine(texels[3]))
         })));
         channelwise!(c => weighed(channels[c], weights))
@@ -171,8 +173,8 @@ impl Samples {
 
 /// Mixes the four bytes of each lane: a texel, the one below, the one to the right, and the one below that.
 #[inline(always)]
-fn weighed<S: Simd>(squares: u32x16<S>, [upper, lower]: [i16x32<S>; 2]) -> Lanes<S> {
+fn weighed<S: Simd>(footprints: u32x16<S>, [upper, lower]: [i16x32<S>; 2]) -> Lanes<S> {
     let (top, bottom): (i16x32<S>, i16x32<S>) =
-        ((squares & 0x00FF_00FF).bitcast(), ((squares >> 8) & 0x00FF_00FF).bitcast());
+        ((footprints & 0x00FF_00FF).bitcast(), ((footprints >> 8) & 0x00FF_00FF).bitcast());
     (top.pairwise_dot_product(upper) + bottom.pairwise_dot_product(lower)).to_float()
 }

@@ -6,16 +6,17 @@ use fearless_simd::i32x16;
 use fearless_simd::prelude::*;
 use glam::Vec2;
 
-use super::Canvas;
+use super::TilePainter;
 use super::bins::Entry;
+use super::blend::Blender;
 use super::coverage::{Member, covered};
 use super::fragments::{CHUNK, Chunk, MOST_ITEMS, Shaded};
-use super::mixer::Mixer;
 use super::sampler::{PER_SAMPLE, Sampler, Samples};
 use super::tile::pixels;
-use crate::draw::{Batch, Form, Inked, Sprite};
+use crate::draw::{Batch, Sprite};
 use crate::math::simd::{Lanes, channelwise, set_bits, splat, vectorized};
 use crate::math::vectors::Vectors;
+use crate::scene::{PaintedShape, Shader};
 
 /// What a sprite in a tile needs to show a texture.
 #[derive(Clone, Copy)]
@@ -29,10 +30,10 @@ pub struct Image<'a> {
 }
 
 impl<'a> Image<'a> {
-    /// `None` if the sprite's form is a formula.
+    /// `None` if the sprite's shader is a formula.
     #[inline(always)]
     fn new(sprite: &Sprite, batch: &'a Batch) -> Option<Self> {
-        let Form::Image(texture) = &batch.forms[sprite.form as usize] else { return None };
+        let Shader::Image(texture) = &batch.shaders[sprite.shader as usize] else { return None };
         let sampler = Sampler::new(texture, sprite.half * 2.0, batch);
         Some(Self {
             sprite: Sprite { color: sprite.color.map(|channel| channel * PER_SAMPLE), ..*sprite },
@@ -44,12 +45,12 @@ impl<'a> Image<'a> {
 }
 
 /// Draws the `entries` of one batch.
-pub fn draw<'a>(entries: &[Entry<Sprite>], batch: &'a Batch, mixer: &Mixer, canvas: &mut Canvas<'a>) {
-    let Canvas { tile, fragments, samples, shaded, images, .. } = canvas;
-    let form_of = |entry: &Entry<Sprite>| &batch.forms[entry.item.form as usize];
-    let kind = |form: &Form| (discriminant(form), matches!(form, Form::Image(texture) if texture.white));
-    let is_uniform = batch.forms.len() == 1;
-    let are_alike = |a: &_, b: &_| is_uniform || kind(form_of(a)) == kind(form_of(b));
+pub fn draw<'a>(entries: &[Entry<Sprite>], batch: &'a Batch, blender: &Blender, painter: &mut TilePainter<'a>) {
+    let TilePainter { tile, fragments, samples, shaded, images, .. } = painter;
+    let shader_of = |entry: &Entry<Sprite>| &batch.shaders[entry.item.shader as usize];
+    let kind = |shader: &Shader| (discriminant(shader), matches!(shader, Shader::Image(texture) if texture.white));
+    let is_uniform = batch.shaders.len() == 1;
+    let are_alike = |a: &_, b: &_| is_uniform || kind(shader_of(a)) == kind(shader_of(b));
     for entries in entries.chunks(MOST_ITEMS).flat_map(|entries| entries.chunk_by(are_alike)) {
         images.clear();
         images.extend(entries.iter().map_while(|entry| Image::new(&entry.item, batch)));
@@ -68,15 +69,15 @@ pub fn draw<'a>(entries: &[Entry<Sprite>], batch: &'a Batch, mixer: &Mixer, canv
                     vectorized!(simd => shade_images(simd, chunk, |item| &images[item], batch.aliased, samples, shaded))
                 }
             }
-            mixer.grade(chunk, shaded);
-            mixer.blend(chunk, shaded, tile);
+            blender.grade(chunk, shaded);
+            blender.blend(chunk, shaded, tile);
         }
     }
 }
 
 #[inline(always)]
 fn shade_formulas<S: Simd>(simd: S, chunk: Chunk, entries: &[Entry<Sprite>], batch: &Batch, shaded: &mut Shaded) {
-    let (aliased, form_of) = (batch.aliased, |sprite: &Sprite| &batch.forms[sprite.form as usize]);
+    let (aliased, shader_of) = (batch.aliased, |sprite: &Sprite| &batch.shaders[sprite.shader as usize]);
     shaded.is_white = true;
     // Shades with an alpha and a coverage, with the choice of formula outside the loop.
     macro_rules! each {
@@ -91,14 +92,14 @@ fn shade_formulas<S: Simd>(simd: S, chunk: Chunk, entries: &[Entry<Sprite>], bat
             }
         };
     }
-    match form_of(&entries[0].item) {
-        Form::Disc { .. } => {
-            each!(|sprite, place| (splat(simd, 1.0), sprite.disc(place, form_of(sprite).hole().x, aliased)))
+    match shader_of(&entries[0].item) {
+        Shader::Disc { .. } => {
+            each!(|sprite, place| (splat(simd, 1.0), sprite.disc(place, shader_of(sprite).hole().x, aliased)))
         }
-        Form::Box { .. } => {
-            each!(|sprite, place| (splat(simd, 1.0), sprite.frame(place, form_of(sprite).hole(), aliased)))
+        Shader::Box { .. } => {
+            each!(|sprite, place| (splat(simd, 1.0), sprite.frame(place, shader_of(sprite).hole(), aliased)))
         }
-        Form::Inked(shape) => shade_inked(simd, chunk, &entries[0].item, shape, aliased, shaded),
+        Shader::PaintedShape(shape) => shade_painted(simd, chunk, &entries[0].item, shape, aliased, shaded),
         _ => each!(|sprite, place| {
             let falloff = 1.0 - place.dot(place);
             (falloff * falloff, sprite.cut(covered(falloff, true), falloff * falloff, aliased))
@@ -108,14 +109,21 @@ fn shade_formulas<S: Simd>(simd: S, chunk: Chunk, entries: &[Entry<Sprite>], bat
 
 /// A shape is the only sprite of its batch.
 #[inline(always)]
-fn shade_inked<S: Simd>(simd: S, chunk: Chunk, sprite: &Sprite, shape: &Inked, aliased: bool, shaded: &mut Shaded) {
+fn shade_painted<S: Simd>(
+    simd: S,
+    chunk: Chunk,
+    sprite: &Sprite,
+    shape: &PaintedShape,
+    aliased: bool,
+    shaded: &mut Shaded,
+) {
     for (slot, fragment) in chunk.iter() {
         let place = sprite.locate(pixels(simd, fragment.block()));
         let (mut source, mut covered) = ([splat(simd, 0.0); 4], splat(simd, 0.0));
-        for (ink, coverage) in
-            [&shape.inks.fill, &shape.inks.stroke].into_iter().zip(sprite.inked(place, shape, aliased))
+        for (paint, coverage) in
+            [&shape.paints.fill, &shape.paints.stroke].into_iter().zip(sprite.fill_and_stroke(place, shape, aliased))
         {
-            let Some(paint) = ink else { continue };
+            let Some(paint) = paint else { continue };
             let color = paint.at(place.x * shape.half.x, place.y * shape.half.y);
             source = channelwise!(c => color[c] * coverage + source[c] * (1.0 - color[3] * coverage));
             covered += coverage * (1.0 - covered);

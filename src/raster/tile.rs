@@ -7,7 +7,7 @@ use glam::Vec2;
 
 use super::{Background, Band};
 use crate::math::simd::{Colors, LANES, channelwise, load};
-use crate::math::vectors::{Stored, Vectors};
+use crate::math::vectors::{VectorArray, Vectors};
 
 pub const TILE_WIDTH: usize = 64;
 pub const TILE_HEIGHT: usize = 32;
@@ -16,7 +16,7 @@ pub const COLUMNS: usize = TILE_WIDTH / BLOCK_SIDE;
 pub const BLOCKS: usize = COLUMNS * TILE_HEIGHT / BLOCK_SIDE;
 
 /// The column and row of each lane, in a block of pixels or a group of blocks.
-pub const SQUARE: Stored = Stored {
+pub const SQUARE: VectorArray = VectorArray {
     x: [0.0, 1.0, 2.0, 3.0, 0.0, 1.0, 2.0, 3.0, 0.0, 1.0, 2.0, 3.0, 0.0, 1.0, 2.0, 3.0],
     y: [0.0, 0.0, 0.0, 0.0, 1.0, 1.0, 1.0, 1.0, 2.0, 2.0, 2.0, 2.0, 3.0, 3.0, 3.0, 3.0],
 };

@@ -1,18 +1,17 @@
 //! A layer with its ancestry settled.
 
-use std::collections::HashMap;
-use std::sync::Arc;
-
-use glam::Vec2;
-
-use super::hierarchy::Hierarchy;
-use super::placement::{Host, Link, Placement};
-use super::{Emitter, Figure, Resolver, Trail};
+use super::context::{Assets, CanvasContext, LayerContext};
+use super::emitter::Emitter;
+use super::figure::Figure;
+use super::hierarchy::{Hierarchy, Host, Placement, links};
+use super::paint::Grading;
+use super::trail::Trail;
+use crate::diagnostics::Problems;
+use crate::math::Time;
 use crate::math::random::{Id, Purpose};
-use crate::math::{Keys, Time};
-use crate::preset::color::{Offset, Tint};
-use crate::preset::layer::{Blend, Kind, LayerType};
-use crate::preset::{self, Span};
+use crate::preset;
+use crate::preset::{Kind, LayerType, Preset};
+use crate::style::Blend;
 
 pub struct Layer {
     /// What messages call it.
@@ -23,8 +22,7 @@ pub struct Layer {
     pub id: Id,
     pub placement: Placement,
     pub blend: Blend,
-    pub tint: Keys<Tint>,
-    pub offset: Keys<Offset>,
+    pub grading: Grading,
     /// For a layer whose copies share one tint: the delay of its clock after the canvas's.
     pub shared_clock: Option<Time>,
     pub inherit_color: bool,
@@ -39,153 +37,89 @@ pub enum Content {
     Figure(Box<Figure>),
 }
 
+impl Content {
+    fn new(kind: &Kind, context: &LayerContext, assets: &mut Assets) -> Self {
+        let figure = match kind {
+            Kind::Group => return Self::Nothing,
+            Kind::Particles(particles) => return Self::Particles(Box::new(Emitter::new(particles, context, assets))),
+            Kind::Trail(trail, source) => {
+                return Self::Trail(Box::new(Trail::new(trail, Some(source), context, assets)));
+            }
+            Kind::Sprite(sprite) => Figure::sprite(sprite, context, assets),
+            Kind::Shape(shape) => Figure::shape(shape, context, assets),
+            Kind::Text(text) => Figure::text(text, context, assets),
+        };
+        context.problems.attempt(figure).map_or(Self::Nothing, |figure| Self::Figure(Box::new(figure)))
+    }
+}
+
 impl Layer {
+    fn new(spec: &preset::Layer, id: Id, content: Content, context: &LayerContext) -> Self {
+        let (name, place) = (spec.common.name.as_ref(), context.index);
+        Self {
+            label: name.map_or_else(|| format!("layer {}", place + 1), |name| format!("layer `{}`", name.value)),
+            place,
+            is_hidden: false,
+            id,
+            placement: context.placement.clone(),
+            blend: spec.common.blend,
+            grading: Grading::new(&spec.grading),
+            shared_clock: None,
+            inherit_color: spec.common.inherit_color,
+            content: if context.hierarchy.is_enabled(place) { content } else { Content::Nothing },
+        }
+    }
+
+    pub fn figure(&self) -> Option<&Figure> {
+        if let Content::Figure(figure) = &self.content { Some(figure) } else { None }
+    }
+
     pub fn emitter(&self) -> Option<&Emitter> {
         if let Content::Particles(emitter) = &self.content { Some(emitter) } else { None }
     }
 }
 
-/// A layer of the preset while it is resolved.
-pub(super) struct Site<'a> {
-    pub hierarchy: &'a Hierarchy<'a>,
-    pub index: usize,
-    /// The scene's index of each layer of the preset. They differ, since particles' trails become layers.
-    pub slots: &'a [usize],
-    pub placement: &'a Placement,
-    /// The most that the layer and its ancestors magnify it.
-    pub largest_scale: f32,
-    pub span: Span,
-    pub flawed: bool,
-}
-
-impl Resolver<'_> {
-    /// The layers in drawing order, and the particle layers in the order of simulation.
-    pub(super) fn layers(&mut self, specs: &[preset::Layer], seed: u32) -> (Vec<Layer>, Vec<usize>) {
-        let hierarchy = Hierarchy::new(specs, &mut self.document.problems);
-        let drags_trail =
-            |spec: &preset::Layer| matches!(&spec.kind, Kind::Particles(particles) if particles.trail.is_some());
-        let slots: Vec<_> = specs
-            .iter()
-            .scan(0, |next, spec| {
-                *next += 1 + usize::from(drags_trail(spec));
-                Some(*next - 1)
-            })
-            .collect();
-        let links = self.links(&hierarchy, seed);
-
-        let mut layers = Vec::new();
-        for (index, spec) in specs.iter().enumerate() {
-            let carrier = hierarchy.carrier(index);
-            let host = if hierarchy.triggered[index] {
-                Host::Events
-            } else {
-                carrier.map_or(Host::Canvas, |above| Host::Particles(slots[above]))
-            };
-            let lineage = || [index].into_iter().chain(hierarchy.ancestors(index));
-            let mut chain: Vec<_> =
-                lineage().take_while(|&above| Some(above) != carrier).map(|above| links[above].clone()).collect();
-            chain.reverse();
-            let placement = Placement::new(host, self.period.filter(|_| host == Host::Canvas), chain);
-            let largest_scale = lineage().map(|above| links[above].transform.largest_scale()).product();
-            let site = Site {
-                hierarchy: &hierarchy,
-                index,
-                slots: &slots,
-                placement: &placement,
-                largest_scale,
-                span: spec.span,
-                flawed: spec.flawed,
-            };
-            let content = self.content(spec, &site);
-            let enabled = lineage().all(|above| {
-                specs[above].common.enabled || (above != index && specs[above].layer_type != LayerType::Group)
-            });
-            let shared_clock = (spec.layer_type == LayerType::Particles).then_some(if host == Host::Canvas {
-                placement.delay
-            } else {
-                Time::ZERO
-            });
-            let layer = |id, placement, inherit_color, content| Layer {
-                label: spec
-                    .common
-                    .name
-                    .as_ref()
-                    .map_or_else(|| format!("layer {}", index + 1), |name| format!("layer `{}`", name.value)),
-                place: index,
-                is_hidden: false,
-                id,
-                placement,
-                blend: spec.common.blend,
-                tint: spec.common.tint.clone(),
-                offset: spec.common.offset.clone(),
-                shared_clock,
-                inherit_color,
-                content: if enabled { content } else { Content::Nothing },
-            };
-            if let Kind::Particles(particles) = &spec.kind
-                && let Some(trail) = &particles.trail
-            {
-                let placement = Placement::new(Host::Particles(slots[index]), None, Vec::new());
-                let content =
-                    Content::Trail(Box::new(self.trail(trail, None, &Site { placement: &placement, ..site })));
-                layers.push(layer(links[index].id.of(Purpose::Width), placement, trail.inherit_color, content));
-            }
-            layers.push(layer(links[index].id, placement, spec.common.inherit_color, content));
-        }
-        let emitters = hierarchy
-            .order
-            .iter()
-            .map(|&index| slots[index])
-            .filter(|&slot| layers[slot].emitter().is_some())
-            .collect();
-        (layers, emitters)
-    }
-
-    fn links(&mut self, hierarchy: &Hierarchy, seed: u32) -> Vec<Arc<Link>> {
-        let mut unnamed = HashMap::new();
-        let links = hierarchy.layers.iter().enumerate().map(|(index, spec)| {
-            let identity = match (spec.common.seed, &spec.common.name) {
-                (Some(seed), _) => format!("seed {seed}"),
-                (None, Some(name)) => format!("name {}", name.value),
-                (None, None) => {
-                    let place = unnamed.entry(spec.layer_type as u8).and_modify(|count| *count += 1).or_insert(0);
-                    format!("{:?} {place}", spec.layer_type)
-                }
-            };
-            let carrier = hierarchy.carrier(index);
-            let is_free = hierarchy.parents[index].is_none() && !hierarchy.triggered[index];
-            if let (Some(parent), true) = (&spec.common.parent, hierarchy.triggered[index]) {
-                self.report(parent.span.problem(
-                    "a layer that deaths or collisions fire appears where they happen, so it takes no `parent`",
-                ));
-            }
-            let period = self.period.filter(|_| carrier.is_none() && !hierarchy.triggered[index]);
-            let below_host =
-                [index].into_iter().chain(hierarchy.ancestors(index)).take_while(|&above| Some(above) != carrier);
-            Arc::new(Link {
-                transform: self.transform(
-                    &spec.common,
-                    if is_free { self.center } else { Vec2::ZERO },
-                    period,
-                    spec.span,
-                ),
-                delay: Time::from_seconds(below_host.map(|above| hierarchy.layers[above].common.delay).sum()),
-                id: Id::from_bytes(format!("{seed} {identity}").as_bytes()),
-                chance: spec.common.chance,
-            })
-        });
-        links.collect()
-    }
-
-    fn content(&mut self, spec: &preset::Layer, site: &Site) -> Content {
-        let figure = match &spec.kind {
-            Kind::Group => return Content::Nothing,
-            Kind::Particles(particles) => return Content::Particles(Box::new(self.emitter(particles, site))),
-            Kind::Trail(trail, source) => return Content::Trail(Box::new(self.trail(trail, Some(source), site))),
-            Kind::Sprite(sprite) => self.sprite(sprite, site),
-            Kind::Shape(shape) => self.shape(shape, site),
-            Kind::Text(text) => self.text(text, site),
+/// The layers in drawing order, and the particle layers in the order of simulation.
+pub fn layers(
+    preset: &Preset,
+    canvas: CanvasContext,
+    assets: &mut Assets,
+    problems: &Problems,
+) -> (Vec<Layer>, Vec<usize>) {
+    let hierarchy = &Hierarchy::new(&preset.layers, problems);
+    let links = links(hierarchy, preset.canvas.seed, (canvas.center, canvas.period), &mut assets.paths, problems);
+    let mut layers = Vec::new();
+    for (index, spec) in preset.layers.iter().enumerate() {
+        let host = hierarchy.host(index);
+        let mut chain: Vec<_> = hierarchy.below_host(index).map(|above| links[above].clone()).collect();
+        chain.reverse();
+        let placement = Placement::new(host, canvas.period.filter(|_| host == Host::Canvas), chain);
+        let context = LayerContext {
+            canvas,
+            hierarchy,
+            index,
+            placement: &placement,
+            largest_scale: hierarchy.lineage(index).map(|above| links[above].transform.largest_scale()).product(),
+            span: spec.span,
+            flawed: spec.flawed,
+            problems,
         };
-        self.attempt(figure).map_or(Content::Nothing, |figure| Content::Figure(Box::new(figure)))
+        let content = Content::new(&spec.kind, &context, assets);
+        if let Some(trail) = spec.dragged_trail() {
+            let placement = &Placement::new(Host::Particles(hierarchy.slots[index]), None, Vec::new());
+            let context = LayerContext { placement, ..context };
+            let content = Content::Trail(Box::new(Trail::new(trail, None, &context, assets)));
+            let layer = Layer::new(spec, links[index].id.of(Purpose::Width), content, &context);
+            layers.push(Layer { inherit_color: trail.inherit_color, ..layer });
+        }
+        layers.push(Layer::new(spec, links[index].id, content, &context));
+        // A dragged trail is tinted on its particles' clock.
+        let shared_clock = if host == Host::Canvas { placement.delay } else { Time::ZERO };
+        for layer in layers.iter_mut().rev().take_while(|layer| layer.place == index) {
+            layer.shared_clock = (spec.layer_type == LayerType::Particles).then_some(shared_clock);
+        }
     }
+    let in_order = hierarchy.order.iter().map(|&index| hierarchy.slots[index]);
+    let emitters = in_order.filter(|&slot| layers[slot].emitter().is_some()).collect();
+    (layers, emitters)
 }

@@ -1,59 +1,39 @@
 //! The second stage: names, defaults, curves and textures, checked and resolved once. Later stages trust it.
 
-mod area;
-mod bitmap;
-mod builtin;
+mod animation;
+mod context;
 mod emitter;
 mod figure;
-mod font;
-mod forces;
-mod gradient;
-mod growth;
 mod hierarchy;
-mod idle;
 mod layer;
-mod looping;
-mod motion;
-mod outline;
-mod pixel_shape;
-mod placement;
-mod schedule;
-mod shape;
-mod skin;
-mod solid;
+mod paint;
+mod path;
+mod step;
 mod text;
-mod texture;
 mod trail;
-mod varying;
-
-use std::collections::HashMap;
-use std::sync::Arc;
+mod warnings;
 
 use glam::Vec2;
 
-pub use bitmap::{Bitmap, to_byte};
-pub use emitter::{Emitter, Look};
-pub use figure::{Art, Figure};
-pub use forces::{Collide, Forces};
-pub use gradient::Paint;
-pub use growth::Extent;
-pub use idle::idle_keys;
+pub use animation::Ordinal;
+pub use emitter::{Appearance, Birth, Collide, Emitter, Forces, Schedule};
+pub use figure::{Art, Collider, CollisionMask, Contact, Extent, Figure, Patch};
+pub use hierarchy::Host;
 pub use layer::{Content, Layer};
-pub use outline::Route;
-pub use pixel_shape::Patch;
-pub use placement::Host;
-pub use schedule::{Birth, Schedule, Turn};
-pub use shape::Inked;
-pub use skin::{Form, Skin};
-pub use solid::{Contact, Mask, Solid};
-pub use text::pixel_text;
-pub use texture::{Texture, WINDOW};
-pub use trail::Trail;
-pub use varying::Varying;
+pub use paint::{Paint, PaintedShape, Shader, Texture, WINDOW};
+pub use path::PathMeasure;
+pub use step::{Bloom, Palette, Step};
+pub use trail::{Jitter, Trail};
+pub use warnings::idle_keys;
 
+use crate::diagnostics::Problems;
+use crate::error::{Error, Result};
+use crate::limits;
 use crate::math::{Grid, Time};
-use crate::preset::{Canvas, Document, PostStep, Preset, Problem};
-use crate::{Error, Result, limits};
+use crate::preset::{Canvas, Document, Preset};
+use context::{Assets, CanvasContext};
+use paint::TextureLoader;
+use path::PathLoader;
 
 const STEPS_PER_SECOND: i64 = 120;
 /// In texels, for all of a preset's textures together.
@@ -84,7 +64,7 @@ pub struct Scene {
     /// The particle layers, each after those that carry or trigger it.
     pub emitters: Vec<usize>,
     pub steps: Grid,
-    pub post: Vec<PostStep>,
+    pub post: Vec<Step>,
 }
 
 impl Scene {
@@ -99,18 +79,13 @@ impl Scene {
         let size = scaled_size(canvas, scale, document)?;
         let (scale, enlargement) = if canvas.pixel_art { (1.0, scale as u32) } else { (scale as f32, 1) };
 
-        let mut resolver = Resolver {
-            document,
-            center: Vec2::from(canvas.size.map(|side| side as f32)) / 2.0,
-            scale,
-            pixel_art: canvas.pixel_art,
-            period,
-            images: HashMap::new(),
-            texture_pixels: 0,
-            path_points: 0,
-        };
-        let (layers, emitters) = resolver.layers(&preset.layers, canvas.seed);
-        let has_large_textures = resolver.texture_pixels > LARGE_TEXTURES;
+        let center = Vec2::from(canvas.size.map(|side| side as f32)) / 2.0;
+        let context = CanvasContext { center, scale, pixel_art: canvas.pixel_art, period };
+        let textures = TextureLoader::new(&mut document.files, &document.sources);
+        let (mut assets, problems) = (Assets { textures, paths: PathLoader::default() }, Problems::default());
+        let (layers, emitters) = layer::layers(preset, context, &mut assets, &problems);
+        let has_large_textures = assets.textures.pixels() > LARGE_TEXTURES;
+        document.problems.extend(problems.into_vec());
         document.verdict()?;
 
         let samples = if canvas.shutter > 0.0 { canvas.shutter_samples } else { 1 };
@@ -131,7 +106,7 @@ impl Scene {
             layer_names: preset.layers.iter().enumerate().map(|(index, layer)| layer.name_at(index)).collect(),
             emitters,
             steps: Grid::fitted(Time::SECOND, STEPS_PER_SECOND, period),
-            post: preset.post.clone(),
+            post: preset.post.iter().map(Step::new).collect(),
         })
     }
 
@@ -182,28 +157,4 @@ fn scaled_size(canvas: &Canvas, scale: f64, document: &mut Document) -> Result<[
         document.verdict()?;
     }
     Ok([width, height])
-}
-
-/// What the parts of a scene share while they are resolved.
-struct Resolver<'a> {
-    document: &'a mut Document,
-    center: Vec2,
-    scale: f32,
-    pixel_art: bool,
-    period: Option<Time>,
-    /// Decoded image files, by the source that names them and the name.
-    images: HashMap<(usize, String), Arc<skin::ImageFrames>>,
-    texture_pixels: u64,
-    path_points: usize,
-}
-
-impl Resolver<'_> {
-    fn report(&mut self, problem: Problem) {
-        self.document.problems.push(problem);
-    }
-
-    /// Reports a failure and carries on without the value.
-    fn attempt<T>(&mut self, outcome: Result<T, Problem>) -> Option<T> {
-        outcome.map_err(|problem| self.report(problem)).ok()
-    }
 }

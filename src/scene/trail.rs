@@ -1,13 +1,14 @@
 //! A trail, resolved.
 
-use super::layer::Site;
-use super::looping::{cannot_loop, laps_in, whole_in_loop};
-use super::outline::Route;
-use super::skin::Use;
-use super::{Resolver, Skin, Varying, gradient};
+use super::animation::{ParticleValue, cannot_loop, laps_in, whole_in_loop};
+use super::context::{Assets, LayerContext};
+use super::paint::{TextureSet, Use, ramp};
+use super::path::PathMeasure;
 use crate::math::random::Purpose;
 use crate::math::{Grid, Ramp, Time};
-use crate::preset::trail::{self as spec, Cap, Jitter, Joint, Side, TrailSource};
+use crate::preset;
+use crate::preset::TrailSource;
+use crate::style::{Cap, Joint, Side};
 
 pub struct Trail {
     pub lifetime: Time,
@@ -18,39 +19,46 @@ pub struct Trail {
     pub start: Time,
     pub stop: Time,
     /// A fixed path that the trail lies along, in place of its own history.
-    pub route: Option<Route>,
-    pub width: Varying,
+    pub route: Option<PathMeasure>,
+    pub width: ParticleValue,
     pub taper: f32,
     pub fit: bool,
     pub joint: Joint,
     pub cap: Cap,
     pub side: Side,
     pub color: Ramp<4>,
-    pub opacity: Varying,
-    pub skin: Skin,
+    pub opacity: ParticleValue,
+    pub textures: TextureSet,
     pub tile: Option<f32>,
     pub scroll: f64,
     pub jitter: Option<Jitter>,
 }
 
-impl Trail {
-    /// The time between two laid points.
-    pub fn quad_time(&self) -> Time {
-        self.laying.time(1)
-    }
+pub struct Jitter {
+    /// The furthest that a point strays.
+    pub amount: f32,
+    /// New shapes a second.
+    pub rate: f64,
 }
 
-impl Resolver<'_> {
+impl Trail {
     /// `source` is absent for the trail behind a particle.
-    pub(super) fn trail(&mut self, trail: &spec::Trail, source: Option<&TrailSource>, site: &Site) -> Trail {
-        let period = site.placement.period;
+    pub fn new(
+        trail: &preset::Trail,
+        source: Option<&TrailSource>,
+        context: &LayerContext,
+        assets: &mut Assets,
+    ) -> Self {
+        let period = context.placement.period;
         let lifetime = Time::from_seconds(trail.lifetime);
         let (start, stop) = source
-            .map_or((Time::ZERO, Time::NEVER), |source| self.window(source.start, &source.stop, source.prewarm, site));
-        let outline = source.and_then(|source| Some(self.outline(source.path.as_ref()?, site.span)));
-        let outline = outline.and_then(|outline| self.attempt(outline));
+            .map_or((Time::ZERO, Time::NEVER), |source| context.window(source.start, &source.stop, source.prewarm));
+        let outline = source.and_then(|source| Some(assets.paths.flatten(source.path.as_ref()?, context.span)));
+        let outline = outline.and_then(|outline| context.problems.attempt(outline));
         if period.is_some_and(|period| lifetime > period * 100) {
-            self.report(site.span.problem("in a loop, this trail's lifetime passes the limit of 100 periods"));
+            context
+                .problems
+                .report(context.span.problem("in a loop, this trail's lifetime passes the limit of 100 periods"));
         }
         let scroll = match period {
             Some(period) if trail.scroll.value != 0.0 => {
@@ -59,7 +67,7 @@ impl Resolver<'_> {
                 let laps = laps.map_err(|fits| {
                     cannot_loop(trail.scroll.span, "this scrolling texture", "scroll", fits.into_iter().map(speed))
                 });
-                self.attempt(laps).map_or(0.0, |laps| speed(period.seconds() / laps))
+                context.problems.attempt(laps).map_or(0.0, |laps| speed(period.seconds() / laps))
             }
             _ => trail.scroll.value,
         };
@@ -69,19 +77,27 @@ impl Resolver<'_> {
             laying: Grid::fitted(lifetime, trail.segments.into(), period),
             start,
             stop,
-            route: outline.as_ref().map(Route::new),
-            width: Varying::new(&trail.width, Purpose::Width),
+            route: outline.as_ref().map(PathMeasure::new),
+            width: ParticleValue::new(&trail.width, Purpose::Width),
             taper: trail.taper,
             fit: trail.fit,
             joint: trail.joint,
             cap: trail.cap,
             side: trail.side,
-            color: gradient::ramp(&trail.color),
-            opacity: Varying::new(&trail.opacity, Purpose::Opacity),
-            skin: self.skin(&trail.texture, Use::Ribbons),
+            color: ramp(&trail.color),
+            opacity: ParticleValue::new(&trail.opacity, Purpose::Opacity),
+            textures: TextureSet::new(&trail.texture, Use::Ribbons, &mut assets.textures, context.problems),
             tile: trail.tile,
             scroll,
-            jitter: trail.jitter.as_ref().map(|jitter| Jitter { rate: whole_in_loop(jitter.rate, period), ..*jitter }),
+            jitter: trail
+                .jitter
+                .as_ref()
+                .map(|jitter| Jitter { amount: jitter.amount, rate: whole_in_loop(jitter.rate, period) }),
         }
+    }
+
+    /// The time between two laid points.
+    pub fn quad_time(&self) -> Time {
+        self.laying.time(1)
     }
 }

@@ -6,16 +6,19 @@ use std::collections::BinaryHeap;
 use glam::Vec2;
 use rayon::prelude::*;
 
-use super::flight::Flight;
+use super::budget::within_live_particles;
+use super::instance::{Instance, Particle};
 use super::pack::{Pack, facing};
-use super::{Instance, Sim, Window};
-use crate::error::within_limit;
+use super::spacing::Spacer;
+use super::trajectory::{Launch, Trajectory};
+use super::world::{Window, World};
+use crate::error::{Result, within_limit};
+use crate::limits;
 use crate::math::random::Purpose;
 use crate::math::simd::LANES;
 use crate::math::{Pose, Time, heading, unit};
-use crate::preset::particles::{Aim, Face};
 use crate::scene::{Birth, Emitter, Host, Layer};
-use crate::{Result, limits};
+use crate::style::{Aim, Face};
 
 /// A birth takes about as long as this many steps of one particle.
 const STEPS_PER_BIRTH: u64 = 16;
@@ -25,26 +28,19 @@ const PACKS_PER_TASK: usize = 32;
 /// A birth at the canvas's time, and the index of the emitter's copy.
 type Due = (Birth, u32);
 
-/// How a particle sets out.
-pub struct Launch {
-    pub position: Vec2,
-    /// Where the emitter is.
-    pub origin: Vec2,
-    /// The velocity for each unit of `speed`.
-    pub course: Vec2,
-    /// The velocity that it takes from the emitter.
-    pub inherited: Vec2,
+/// The particles that one layer gains in a window.
+pub struct Births {
+    pub packs: Vec<Pack>,
+    pub count: u64,
+    /// In steps of one particle.
+    pub work: u64,
 }
 
-impl Sim<'_> {
-    pub(super) fn give_birth(&mut self, index: usize, window: &Window) -> Result<()> {
-        let (layer, emitter) = (&self.scene.layers[index], self.scene.emitter(index));
-        if layer.placement.host == Host::Canvas && window.to + self.memory.influence[index] < self.wanted {
-            return Ok(());
-        }
-        self.measure_lap(index)?;
-        let mut odometers = std::mem::take(&mut self.layers[index].odometers);
-        let instances = self.instances(index, window.from, window.to);
+impl Births {
+    /// `living` counts the particles of all layers so far.
+    pub fn new(world: &World, index: usize, window: &Window, spacer: &mut Spacer, living: u64) -> Result<Self> {
+        let (layer, emitter) = (&world.scene.layers[index], world.scene.emitter(index));
+        let instances = Instance::all(world, index, window.from, window.to);
 
         let (mut due, search): (Vec<Due>, _) = (Vec::new(), emitter.schedule.search_cost(window.to - window.from));
         let search = search.saturating_mul(instances.len() as u64);
@@ -54,61 +50,48 @@ impl Sim<'_> {
         for (copy, instance) in (0..).zip(&instances) {
             let mut born = |birth: Birth| {
                 due.push((Birth { time: birth.time + instance.start, ..birth }, copy));
-                super::within_live_particles(self.living + due.len() as u64, layer)
+                within_live_particles(living + due.len() as u64, layer)
             };
             let (from, to) = (window.from - instance.start, window.to.min(instance.end) - instance.start);
             emitter.schedule.births(instance.id, from, to, &mut born)?;
-            self.spaced_births(index, instance, window, &mut odometers, &mut born)?;
+            spacer.births(world.scene, &emitter.schedule, instance, window, &mut born)?;
         }
         let work = (due.len() + instances.len()) as u64 * STEPS_PER_BIRTH + search * STEPS_PER_BURST_TRIED;
         due.sort_by_key(|(birth, _)| birth.time);
         if let Some(cap) = emitter.max_particles {
-            self.skip_over_cap(index, cap, &instances, &mut due);
+            skip_over_cap(world, index, cap, &instances, &mut due);
         }
         let chunks = due.par_chunks(LANES).with_min_len(PACKS_PER_TASK);
         let packs: Vec<_> = chunks.map(|due| pack(layer, emitter, due, &instances, window)).collect();
-        if !odometers.is_empty() {
-            odometers = instances.iter().filter_map(|instance| odometers.remove_entry(&instance.serial)).collect();
-        }
-
-        (self.work, self.living) = (self.work + work, self.living + due.len() as u64);
-        let population = &mut self.layers[index];
-        population.odometers = odometers;
-        for pack in packs {
-            let serial = population.serials;
-            population.serials += pack.len as u64;
-            population.packs.push(Pack { serial, ..pack });
-        }
-        Ok(())
-    }
-
-    fn skip_over_cap(&self, layer: usize, cap: u32, instances: &[Instance], due: &mut Vec<Due>) {
-        let Some((first, _)) = due.first() else { return };
-        let living = self.particles(layer, first.time, Time::NEVER);
-        let mut deaths: BinaryHeap<_> = living.map(|particle| Reverse(particle.dies())).collect();
-        due.retain(|(birth, copy)| {
-            while deaths.peek().is_some_and(|Reverse(death)| *death <= birth.time) {
-                deaths.pop();
-            }
-            let has_room = deaths.len() < cap as usize;
-            deaths.extend(has_room.then(|| {
-                Reverse(
-                    birth.time
-                        + self.scene.emitter(layer).lifetime(birth.id, instances[*copy as usize].seconds(birth.time)),
-                )
-            }));
-            has_room
-        });
+        spacer.keep_only(&instances);
+        Ok(Self { packs, count: due.len() as u64, work })
     }
 }
 
+fn skip_over_cap(world: &World, layer: usize, cap: u32, instances: &[Instance], due: &mut Vec<Due>) {
+    let Some((first, _)) = due.first() else { return };
+    let living = Particle::all(world, layer, first.time, Time::NEVER);
+    let mut deaths: BinaryHeap<_> = living.map(|particle| Reverse(particle.dies())).collect();
+    due.retain(|(birth, copy)| {
+        while deaths.peek().is_some_and(|Reverse(death)| *death <= birth.time) {
+            deaths.pop();
+        }
+        let has_room = deaths.len() < cap as usize;
+        if has_room {
+            let lifetime = world.scene.emitter(layer).lifetime(birth.id, instances[*copy as usize].seconds(birth.time));
+            deaths.push(Reverse(birth.time + lifetime));
+        }
+        has_room
+    });
+}
+
 fn pack(layer: &Layer, emitter: &Emitter, due: &[Due], instances: &[Instance], window: &Window) -> Pack {
-    let has_heritage =
+    let inherits =
         layer.inherit_color || emitter.area.has_colors() || (emitter.local && layer.placement.host != Host::Canvas);
     let mut pack = Pack {
         len: due.len(),
-        heritage: has_heritage.then(Box::default),
-        flight: emitter.forces.as_ref().map(|_| Box::new(Flight::new(window.steps.start))),
+        inherited: inherits.then(Box::default),
+        trajectory: emitter.forces.as_ref().map(|_| Box::new(Trajectory::new(window.steps.start))),
         ..Pack::default()
     };
     for (lane, (birth, copy)) in due.iter().enumerate() {
@@ -149,15 +132,15 @@ fn set_out(pack: &mut Pack, lane: usize, emitter: &Emitter, birth: &Birth, insta
     pack.ageing[lane] = 1.0 / lifetime.max(Time::TICK).age();
     pack.position.set(lane, launch.position);
     pack.velocity.set(lane, velocity);
-    pack.angle[lane] = if emitter.look.face == Face::Fixed { pose.turn(0.0) } else { heading(launch.course) };
+    pack.angle[lane] = if emitter.appearance.face == Face::Fixed { pose.turn(0.0) } else { heading(launch.course) };
     pack.scale[lane] = pose.magnification() * pose.handedness();
-    if let Some(heritage) = &mut pack.heritage {
+    if let Some(inherited) = &mut pack.inherited {
         let (hue, pixel) = (instance.inherited_hue(time), spot.color.unwrap_or([1.0; 3]));
-        heritage.hosts[lane] = instance.serial;
-        (0..3).for_each(|channel| heritage.color[channel][lane] = hue[channel] * pixel[channel]);
+        inherited.hosts[lane] = instance.serial;
+        (0..3).for_each(|channel| inherited.color[channel][lane] = hue[channel] * pixel[channel]);
     }
-    if let (Some(flight), Some(forces)) = (&mut pack.flight, &emitter.forces) {
+    if let (Some(trajectory), Some(forces)) = (&mut pack.trajectory, &emitter.forces) {
         let radius = forces.orbit.as_ref().map_or(0.0, |[_, radius]| radius.at(id, 0.0));
-        flight.launch(lane, &launch, radius, velocity);
+        trajectory.launch(lane, &launch, radius, velocity);
     }
 }

@@ -6,12 +6,13 @@ use std::sync::{Arc, Mutex};
 use glam::Vec2;
 
 use super::collision::Hit;
-use super::{Instance, Sim};
+use super::instance::Instance;
 use crate::math::{Pose, Time, distances};
-use crate::scene::{Bitmap, Content, Figure, Mask, Scene, Solid, Texture};
+use crate::picture::Bitmap;
+use crate::scene::{Collider, CollisionMask, Scene, Texture};
 
-pub struct Erosion {
-    mask: Mask,
+struct Erosion {
+    mask: CollisionMask,
     /// When each texel was lost.
     lost: Vec<Time>,
     /// When each hit was.
@@ -40,27 +41,14 @@ impl Fringe {
     }
 }
 
-fn figure(scene: &Scene, layer: usize) -> Option<&Figure> {
-    if let Content::Figure(figure) = &scene.layers[layer].content { Some(figure) } else { None }
-}
-
 impl Erosion {
-    /// Every layer that can erode, still whole.
-    pub fn all(scene: &Scene) -> HashMap<usize, Self> {
-        let colliders = scene.emitters.iter().filter_map(|&layer| scene.emitter(layer).collide());
-        let layers = colliders.filter(|collide| collide.erode.is_some()).flat_map(|collide| &collide.with);
-        let whole = |mask: Mask| Self {
-            lost: vec![Time::NEVER; mask.solid.len()],
-            mask,
-            hits: Vec::new(),
-            fringe: None,
-            shown: Mutex::default(),
-        };
-        layers.filter_map(|&layer| Some((layer, whole(figure(scene, layer)?.mask.clone()?)))).collect()
+    fn new(mask: CollisionMask) -> Self {
+        let lost = vec![Time::NEVER; mask.solid.len()];
+        Self { mask, lost, hits: Vec::new(), fringe: None, shown: Mutex::default() }
     }
 
     /// `None` while it is whole.
-    pub fn texture(&self, time: Time) -> Option<Arc<Texture>> {
+    fn texture(&self, time: Time) -> Option<Arc<Texture>> {
         let hits = Some(self.hits.iter().filter(|&&hit| hit <= time).count()).filter(|&hits| hits > 0)?;
         let mut shown = self.shown.lock().expect("drawing a texture does not panic");
         shown.take_if(|(shown_hits, _)| *shown_hits != hits);
@@ -73,7 +61,7 @@ impl Erosion {
                 .filter(|(_, lost)| **lost <= time)
                 .for_each(|(texel, _)| *texel = [0; 4]);
             if let Some(fringe) = &self.fringe {
-                let solid: Vec<_> = bitmap.texels.iter().map(Mask::holds).collect();
+                let solid: Vec<_> = bitmap.texels.iter().map(CollisionMask::holds).collect();
                 fringe.recede(&mut bitmap, &solid);
             }
             (hits, Arc::new(Texture::new(bitmap, self.mask.texture.crisp)))
@@ -86,7 +74,7 @@ impl Erosion {
     fn bite(&mut self, centre: Vec2, reach: f32, pose: &Pose, time: Time) -> u64 {
         let [across, down] = [Vec2::X, Vec2::Y].map(|axis| pose.local_vector(axis * reach));
         let radius = (across * across + down * down).map(f32::sqrt);
-        let is_faint = |texel: &[u8; 4]| texel[3] > 0 && !Mask::holds(texel);
+        let is_faint = |texel: &[u8; 4]| texel[3] > 0 && !CollisionMask::holds(texel);
         if self.hits.is_empty() && self.mask.texture.bitmap.texels.iter().any(is_faint) {
             let distances = distances(&self.mask.solid, self.mask.texture.bitmap.width as usize);
             self.fringe = Some(Fringe { distances, bite: radius.max_element() });
@@ -107,28 +95,39 @@ impl Erosion {
     }
 }
 
-impl Sim<'_> {
-    /// The texels of `layer` that are still solid.
-    pub(super) fn mask(&self, layer: usize) -> Option<&Mask> {
-        let whole = figure(self.scene, layer)?.mask.as_ref()?;
-        Some(self.erosions.get(&layer).map_or(whole, |erosion| &erosion.mask))
+/// What is left of the layers that have been hit.
+pub struct Erosions<'s> {
+    scene: &'s Scene,
+    layers: HashMap<usize, Erosion>,
+}
+
+impl<'s> Erosions<'s> {
+    pub fn none(scene: &'s Scene) -> Self {
+        Self { scene, layers: HashMap::new() }
     }
 
-    /// Lets a `hit` by a particle of `source` take its bite.
-    pub(super) fn erode(&mut self, source: usize, hit: &Hit) -> Option<()> {
+    /// The texels of `layer` that are still solid.
+    pub(super) fn mask(&self, layer: usize) -> Option<&CollisionMask> {
+        let whole = self.scene.layers[layer].figure()?.mask.as_ref()?;
+        Some(self.layers.get(&layer).map_or(whole, |erosion| &erosion.mask))
+    }
+
+    /// What is left of a sprite or text at `time`, if particles have taken any of it.
+    pub fn texture(&self, layer: usize, time: Time) -> Option<Arc<Texture>> {
+        self.layers.get(&layer)?.texture(time)
+    }
+
+    /// Lets a `hit` by a particle of `source` take its bite, if it erodes. Returns how many texels it tried.
+    pub(super) fn bite(&mut self, source: usize, hit: &Hit, end_of_step: Time) -> Option<u64> {
         /// How far under the surface the bite is centred, so that the texel that was hit always goes.
         const DEPTH: f32 = 0.02;
-        let radius = self.scene.emitter(source).collide()?.erode?;
-        let instance = Instance::on_canvas(&self.scene.layers[hit.layer]);
-        let end_of_step = self.scene.steps.time(self.step + 1);
-        let Solid::Pixels { corner, size } = *figure(self.scene, hit.layer)?.solid(instance.seconds(end_of_step))
-        else {
-            return None;
-        };
-        let (erosion, pose) = (self.erosions.get_mut(&hit.layer)?, instance.pose(end_of_step));
-        let texels = erosion.mask.texture.bitmap.size() / size;
+        let (radius, layer) = (self.scene.emitter(source).collide()?.erode?, &self.scene.layers[hit.layer]);
+        let (figure, instance) = (layer.figure()?, Instance::on_canvas(layer));
+        let Collider::Pixels { corner, size } = *figure.collider(instance.seconds(end_of_step)) else { return None };
+        let (whole, pose) = (figure.mask.as_ref()?, instance.pose(end_of_step));
+        let erosion = self.layers.entry(hit.layer).or_insert_with(|| Erosion::new(whole.clone()));
+        let texels = whole.texture.bitmap.size() / size;
         let centre = (pose.local_point(hit.position - hit.normal * DEPTH) - corner) * texels;
-        self.work += erosion.bite(centre, radius, &Pose { scale: pose.scale / texels, ..pose }, hit.time);
-        Some(())
+        Some(erosion.bite(centre, radius, &Pose { scale: pose.scale / texels, ..pose }, hit.time))
     }
 }

@@ -1,16 +1,17 @@
-//! The copies of a layer: one on the canvas, one on each particle, or one for each death and collision.
+//! One copy of a layer, or one particle, at any time. Each is placed by the other: a particle carries copies, and a
+//! copy of an emitter carries its local particles.
 
+use fearless_simd::prelude::*;
 use glam::Vec2;
 
-use super::Sim;
-use super::events::Event;
-use super::particle::Particle;
+use super::history::MOMENT;
+use super::pack::{Pack, facing};
+use super::world::{Event, World};
 use crate::math::random::Id;
-use crate::math::{Pose, Time};
-use crate::scene::{Host, Layer};
-
-/// A velocity is measured over this long.
-pub const MOMENT: Time = Time::fraction(1000);
+use crate::math::simd::{splat, vectorized};
+use crate::math::{Drag, Pose, Time};
+use crate::scene::{Emitter, Host, Layer};
+use crate::style::Face;
 
 #[derive(Clone, Copy)]
 enum Anchor<'a> {
@@ -19,7 +20,8 @@ enum Anchor<'a> {
     Event(&'a Event),
 }
 
-/// All its times are the canvas's.
+/// A copy of a layer: the one on the canvas, one on a particle, or one for a death or a collision. All its times are
+/// the canvas's.
 #[derive(Clone, Copy)]
 pub struct Instance<'a> {
     layer: &'a Layer,
@@ -34,11 +36,25 @@ pub struct Instance<'a> {
 }
 
 impl<'a> Instance<'a> {
+    /// The copies of a layer whose hosts are there at some time from `from` to `to`, oldest first.
+    pub fn all(world: &'a World, index: usize, from: Time, to: Time) -> Vec<Self> {
+        let layer = &world.scene.layers[index];
+        match layer.placement.host {
+            Host::Canvas => vec![Self::on_canvas(layer)],
+            Host::Particles(host) => {
+                let hosts =
+                    Particle::all(world, host, from, to).filter(|host| layer.placement.is_carried_by(host.id()));
+                hosts.map(|host| Self::on_particle(layer, host)).collect()
+            }
+            Host::Events => world.populations[index].events.iter().map(|event| Self::on_event(layer, event)).collect(),
+        }
+    }
+
     pub fn on_canvas(layer: &'a Layer) -> Self {
         Self { layer, anchor: Anchor::Canvas, id: layer.id, serial: 0, start: layer.placement.delay, end: Time::NEVER }
     }
 
-    pub(super) fn on_particle(layer: &'a Layer, host: Particle<'a>) -> Self {
+    fn on_particle(layer: &'a Layer, host: Particle<'a>) -> Self {
         let (id, start) = (layer.id.join(host.id()), host.born() + layer.placement.delay);
         Self { layer, anchor: Anchor::Particle(host), id, serial: host.serial(), start, end: host.dies() }
     }
@@ -151,17 +167,128 @@ impl<'a> Instance<'a> {
     }
 }
 
-impl<'a> Sim<'a> {
-    /// The copies of `layer` whose hosts are there at some time from `from` to `to`, oldest first.
-    pub fn instances(&'a self, index: usize, from: Time, to: Time) -> Vec<Instance<'a>> {
-        let layer = &self.scene.layers[index];
-        match layer.placement.host {
-            Host::Canvas => vec![Instance::on_canvas(layer)],
-            Host::Particles(host) => {
-                let hosts = self.particles(host, from, to).filter(|host| layer.placement.is_carried_by(host.id()));
-                hosts.map(|host| Instance::on_particle(layer, host)).collect()
+#[derive(Clone, Copy)]
+pub struct Particle<'a> {
+    pub world: &'a World<'a>,
+    pub layer: usize,
+    pub pack: &'a Pack,
+    pub lane: usize,
+}
+
+impl<'a> Particle<'a> {
+    /// The particles of `layer` that are alive at some time from `from` to `to`.
+    pub fn all(world: &'a World, layer: usize, from: Time, to: Time) -> impl Iterator<Item = Self> {
+        let packs = world.packs(layer).iter().filter(move |pack| pack.overlaps(from, to));
+        packs
+            .flat_map(move |pack| (0..pack.len).map(move |lane| Self { world, layer, pack, lane }))
+            .filter(move |particle| particle.born() <= to && particle.dies() >= from)
+    }
+
+    pub fn find(world: &'a World, layer: usize, serial: u64) -> Option<Self> {
+        let packs = world.packs(layer);
+        let pack = packs.get(packs.partition_point(|pack| pack.serial + pack.len as u64 <= serial))?;
+        Some(Self { world, layer, pack, lane: serial.checked_sub(pack.serial)? as usize })
+    }
+
+    fn emitter(&self) -> &'a Emitter {
+        self.world.scene.emitter(self.layer)
+    }
+
+    pub fn id(&self) -> Id {
+        self.pack.ids[self.lane]
+    }
+
+    pub fn serial(&self) -> u64 {
+        self.pack.serial + self.lane as u64
+    }
+
+    pub fn born(&self) -> Time {
+        self.pack.born[self.lane]
+    }
+
+    pub fn dies(&self) -> Time {
+        self.pack.dies[self.lane]
+    }
+
+    pub fn life(&self, time: Time) -> f32 {
+        (self.pack.age(self.lane, time) * self.pack.ageing[self.lane]).min(1.0)
+    }
+
+    /// The copy of the emitter that carries this particle along, if it is local.
+    pub fn carrier(&self) -> Option<Instance<'a>> {
+        let layer = &self.world.scene.layers[self.layer];
+        match (layer.emitter()?.local, layer.placement.host) {
+            (true, Host::Canvas) => Some(Instance::on_canvas(layer)),
+            (true, Host::Particles(host)) => {
+                let host = Self::find(self.world, host, self.pack.inherited.as_ref()?.hosts[self.lane])?;
+                Some(Instance::on_particle(layer, host))
             }
-            Host::Events => self.layers[index].events.iter().map(|event| Instance::on_event(layer, event)).collect(),
+            _ => None,
         }
+    }
+
+    /// What the particle's own coordinates are relative to.
+    pub fn frame(&self, time: Time) -> Pose {
+        self.carrier().map_or(Pose::IDENTITY, |carrier| carrier.pose(time))
+    }
+
+    /// Position and velocity on the canvas. They hold still before its birth and after its death.
+    #[inline]
+    pub fn motion(&self, time: Time) -> (Vec2, Vec2) {
+        let (Self { pack, lane, .. }, emitter) = (*self, self.emitter());
+        let time = time.clamp(self.born(), self.dies());
+        let on_canvas = |(position, velocity)| match emitter.local.then(|| self.frame(time)) {
+            Some(frame) => (frame.point(position), frame.vector(velocity)),
+            None => (position, velocity),
+        };
+        if let Some(trajectory) = &pack.trajectory {
+            return on_canvas(trajectory.leg(self.world.scene.steps, time).at(lane, [self.born(), self.dies()], time));
+        }
+        let age = pack.age(lane, time);
+        let drag =
+            if emitter.drag.is_zero() { Drag::none(age) } else { Drag::over(age, emitter.drag.drawn(self.id())) };
+        drag.fallen(on_canvas(drag.coasted(pack.position.get(lane), pack.velocity.get(lane))), emitter.gravity)
+    }
+
+    pub fn pose(&self, time: Time) -> Pose {
+        let time = time.clamp(self.born(), self.dies());
+        let (appearance, frame, (position, velocity)) =
+            (&self.emitter().appearance, self.frame(time), self.motion(time));
+        let angle = frame.turn(self.pack.angle[self.lane]);
+        let angle = if appearance.face == Face::Velocity { facing(velocity, angle) } else { angle };
+        let age = self.pack.age(self.lane, time);
+        let scale = self.pack.scale[self.lane] * frame.magnification() * frame.handedness();
+        let rotation = appearance.turned(
+            appearance.rotation.at(self.id(), self.life(time)),
+            appearance.spin.drawn(self.id()),
+            age,
+        );
+        Pose::new(position, angle + rotation * scale.signum(), Vec2::new(scale.abs(), scale))
+    }
+
+    /// Premultiplied.
+    pub fn color(&self, time: Time) -> [f32; 4] {
+        let life = self.life(time);
+        let opacity = self.emitter().appearance.opacity.at(self.id(), life).clamp(0.0, 1.0);
+        self.color_at(life).map(|channel| channel * opacity)
+    }
+
+    /// The colour at full opacity. It is taken just short of death, when many have faded to nothing.
+    pub fn hue(&self, time: Time) -> [f32; 3] {
+        match self.color_at(self.life(time).clamp(0.002, 0.998)) {
+            [r, g, b, alpha] if alpha > 0.0 => [r, g, b].map(|channel| (channel / alpha).min(1.0)),
+            _ => [1.0; 3],
+        }
+    }
+
+    fn color_at(&self, life: f32) -> [f32; 4] {
+        let coloring = &self.emitter().appearance.color;
+        let lanes = vectorized!(simd => coloring.at_lanes(&self.pack.ids, splat(simd, life)).map(SimdBase::to_array));
+        let mut color = lanes.map(|channel| channel[self.lane]);
+        for (channel, factor) in color.iter_mut().zip(self.pack.inherited.iter().flat_map(|inherited| &inherited.color))
+        {
+            *channel *= factor[self.lane];
+        }
+        color
     }
 }

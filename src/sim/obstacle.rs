@@ -1,19 +1,21 @@
-//! A solid layer during one step, in which it may move, turn and grow.
+//! A collider during one step, in which it may move, turn and grow.
 
 use std::sync::Arc;
 
 use fearless_simd::prelude::*;
 use glam::Vec2;
 
-use super::Instance;
+use super::instance::Instance;
 use crate::math::vectors::Vectors;
 use crate::math::{Pose, Time};
-use crate::scene::{Content, Extent, Figure, Scene, Solid};
+use crate::scene::{Collider, CollisionMask, Extent, Figure, Scene};
 
-pub struct Obstacle {
+pub struct Obstacle<'a> {
     pub layer: usize,
+    /// For a sprite or text: the texels that are still solid.
+    pub mask: Option<&'a CollisionMask>,
     /// As it is at the end of the step.
-    pub solid: Arc<Solid>,
+    pub collider: Arc<Collider>,
     before: Pose,
     pub after: Pose,
     /// Before and after, if they differ.
@@ -23,11 +25,11 @@ pub struct Obstacle {
     bounds: [Vec2; 2],
 }
 
-impl Obstacle {
-    pub fn new(scene: &Scene, layer: usize, from: Time, to: Time) -> Option<Self> {
-        let Content::Figure(figure) = &scene.layers[layer].content else { return None };
+impl<'a> Obstacle<'a> {
+    pub fn new(scene: &Scene, layer: usize, mask: Option<&'a CollisionMask>, from: Time, to: Time) -> Option<Self> {
+        let figure = scene.layers[layer].figure()?;
         let instance = Some(Instance::on_canvas(&scene.layers[layer])).filter(|instance| instance.is_present(from))?;
-        let (solid, after) = (figure.solid(instance.seconds(to)), instance.pose(to));
+        let (collider, after) = (figure.collider(instance.seconds(to)), instance.pose(to));
         // What jumps does not sweep the space between.
         let jumps = instance.corners(from, to).into_iter().any(|corner| instance.jumps_at(corner));
         let before = match instance.pose(from) {
@@ -39,7 +41,7 @@ impl Obstacle {
         let growth = growth(figure, &instance, from, to);
 
         let margin = growth.as_ref().map_or(0.0, |[old, new]| old.distance(new));
-        let [low, high] = solid.bounds();
+        let [low, high] = collider.bounds();
         let (low, high) = (low - margin, high + margin);
         let corners = [low, high, Vec2::new(low.x, high.y), Vec2::new(high.x, low.y)];
         // A turning corner swings out beyond the straight line between its two places.
@@ -48,7 +50,7 @@ impl Obstacle {
         let swept = [before, after].into_iter().flat_map(|pose| corners.map(|corner| pose.point(corner)));
         let bounds = swept
             .fold([Vec2::MAX, Vec2::MIN], |[low, high], point| [low.min(point - margin), high.max(point + margin)]);
-        Some(Self { layer, solid, before, after, growth, seconds: (to - from).age(), bounds })
+        Some(Self { layer, mask, collider, before, after, growth, seconds: (to - from).age(), bounds })
     }
 
     /// A bit for each move that comes near.
@@ -60,13 +62,13 @@ impl Obstacle {
     }
 
     /// Where a point of the canvas at the start of the step would end, if the obstacle carried it along. The result
-    /// is in the solid's own coordinates.
+    /// is in the collider's own coordinates.
     pub fn carried(&self, point: Vec2) -> Vec2 {
         let local = self.before.local_point(point);
         self.growth.as_ref().map_or(local, |[old, new]| old.carry(new, local))
     }
 
-    /// How fast the surface moves at a `point` of the solid, where it faces along the unit vector `normal`.
+    /// How fast the surface moves at a `point` of the collider, where it faces along the unit vector `normal`.
     pub fn velocity(&self, point: Vec2, normal: Vec2) -> Vec2 {
         let start = match &self.growth {
             Some([old @ Extent::Stroke { half_width, .. }, new @ Extent::Stroke { half_width: later, .. }]) => {

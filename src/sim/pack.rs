@@ -3,15 +3,12 @@
 use fearless_simd::prelude::*;
 use glam::Vec2;
 
-use super::Sim;
-use super::flight::Flight;
-use super::particle::Particle;
+use super::trajectory::Trajectory;
 use crate::math::random::Id;
 use crate::math::simd::{LANES, Lanes, lanewise, load, saturate};
-use crate::math::vectors::{Drags, Stored, Vectors, vectorwise};
-use crate::math::{Pose, Time};
-use crate::preset::particles::Face;
-use crate::scene::{Emitter, Host};
+use crate::math::vectors::VectorArray;
+use crate::math::{Drag, Time, heading};
+use crate::scene::Emitter;
 
 /// Places and angles are in the emitter's frame if the layer is local, and otherwise on the canvas.
 #[derive(Default)]
@@ -27,45 +24,30 @@ pub struct Pack {
     /// The share of its life that each lives in a second.
     pub ageing: [f32; LANES],
     /// At birth.
-    pub position: Stored,
+    pub position: VectorArray,
     /// At birth.
-    pub velocity: Stored,
+    pub velocity: VectorArray,
     /// The degrees that `rotation` is measured from, unless a particle faces a velocity that it has.
     pub angle: [f32; LANES],
     /// The emitter's magnification, which is negative in a mirror.
     pub scale: [f32; LANES],
-    pub heritage: Option<Box<Heritage>>,
-    pub flight: Option<Box<Flight>>,
+    pub inherited: Option<Box<Inherited>>,
+    pub trajectory: Option<Box<Trajectory>>,
 }
 
 /// What only some layers' particles take from where they were born.
 #[derive(Default)]
-pub struct Heritage {
+pub struct Inherited {
     /// The serial number of the particle that carries each one's emitter.
     pub hosts: [u64; LANES],
     /// A factor on red, green and blue.
     pub color: [[f32; LANES]; 3],
 }
 
-/// A pack at one instant, on the canvas.
-pub struct View<S: Simd> {
-    /// A bit for each lane.
-    pub alive: u64,
-    pub age: Lanes<S>,
-    /// In 0..1.
-    pub life: Lanes<S>,
-    pub position: Vectors<S>,
-    pub velocity: Vectors<S>,
-    /// Degrees.
-    pub angle: Lanes<S>,
-    /// Negative mirrors it about the direction that it faces.
-    pub scale: Lanes<S>,
-}
-
 impl Pack {
     pub fn bytes(&self) -> usize {
-        let heritage = self.heritage.as_ref().map_or(0, |_| size_of::<Heritage>());
-        size_of::<Self>() + heritage + self.flight.as_ref().map_or(0, |flight| flight.bytes())
+        let inherited = self.inherited.as_ref().map_or(0, |_| size_of::<Inherited>());
+        size_of::<Self>() + inherited + self.trajectory.as_ref().map_or(0, |trajectory| trajectory.bytes())
     }
 
     /// Whether any of it may be alive from `from` to `to`.
@@ -94,66 +76,17 @@ impl Pack {
     }
 
     #[inline(always)]
-    pub fn drags<S: Simd>(&self, emitter: &Emitter, seconds: Lanes<S>) -> Drags<S> {
-        Drags::over(
+    pub fn drags<S: Simd>(&self, emitter: &Emitter, seconds: Lanes<S>) -> Drag<Lanes<S>> {
+        Drag::over_lanes(
             seconds,
             if emitter.drag.is_zero() { None } else { Some(emitter.drag.at_lanes(&self.ids, seconds)) },
         )
     }
 }
 
-impl Sim<'_> {
-    #[inline(always)]
-    pub fn view<S: Simd>(&self, simd: S, layer: usize, pack: &Pack, time: Time) -> View<S> {
-        let emitter = self.scene.emitter(layer);
-        let alive = lanewise!(simd, lane => f32::from((pack.born[lane] <= time) & (time < pack.dies[lane])));
-        let age = pack.ages(simd, time);
-        let drags = pack.drags(emitter, age);
-        let (mut position, mut velocity) = match &pack.flight {
-            Some(flight) => {
-                let leg = flight.leg(self.scene.steps, time);
-                (
-                    vectorwise!(simd, lane => leg.at(pack, lane, time).0),
-                    vectorwise!(simd, lane => leg.at(pack, lane, time).1),
-                )
-            }
-            None => {
-                let launch = pack.velocity.load(simd);
-                (pack.position.load(simd) + launch * drags.coast, launch * drags.decay)
-            }
-        };
-        let (mut angle, mut scale) = (load(simd, &pack.angle), load(simd, &pack.scale));
-        if emitter.local {
-            let (frames, places, velocities) = (self.frames(layer, pack, time), position.store(), velocity.store());
-            position = vectorwise!(simd, lane => frames[lane].point(places.get(lane)));
-            velocity = vectorwise!(simd, lane => frames[lane].vector(velocities.get(lane)));
-            angle = lanewise!(simd, lane => frames[lane].turn(pack.angle[lane]));
-            scale = lanewise!(simd, lane => frames[lane].magnification() * frames[lane].handedness());
-        }
-        if pack.flight.is_none() {
-            let gravity = Vectors::splat(simd, emitter.gravity);
-            (position, velocity) = (position + gravity * drags.fall, velocity + gravity * drags.coast);
-        }
-        if emitter.look.face == Face::Velocity {
-            let (velocities, otherwise) = (velocity.store(), angle.to_array());
-            angle = lanewise!(simd, lane => facing(velocities.get(lane), otherwise[lane]));
-        }
-        View { alive: alive.simd_gt(0.0).to_bitmask(), age, life: pack.lives(age), position, velocity, angle, scale }
-    }
-
-    /// The pose of each local particle's emitter.
-    pub(super) fn frames(&self, layer: usize, pack: &Pack, time: Time) -> [Pose; LANES] {
-        let frame = |lane| Particle { sim: self, layer, pack, lane }.frame(time);
-        match self.scene.layers[layer].placement.host {
-            Host::Canvas => [frame(0); LANES],
-            _ => std::array::from_fn(|lane| if lane < pack.len { frame(lane) } else { Pose::IDENTITY }),
-        }
-    }
-}
-
 /// The direction of `velocity` in degrees, if it has one.
 #[inline(always)]
 pub fn facing(velocity: Vec2, otherwise: f32) -> f32 {
-    let heading = crate::math::heading(velocity);
+    let heading = heading(velocity);
     if velocity.length_squared() > 1e-8 { heading } else { otherwise }
 }

@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 
-use super::{Instance, Sim, Window};
-use crate::error::within_limit;
+use super::instance::Instance;
+use super::world::Window;
+use crate::error::{Result, within_limit};
+use crate::limits;
 use crate::math::random::Purpose;
 use crate::math::{Grid, Time};
-use crate::scene::{Birth, Turn};
-use crate::{Result, limits};
+use crate::scene::{Birth, Ordinal, Scene, Schedule};
 
 /// A curved way is measured along this many straight lines a step.
 const LINES_PER_STEP: i64 = 4;
@@ -15,7 +16,7 @@ const LINES_PER_STEP: i64 = 4;
 const HEAD_START: f64 = 1e-3;
 
 #[derive(Clone, Copy, Default)]
-pub struct Odometer {
+struct Odometer {
     travelled: f64,
     births: u64,
 }
@@ -50,7 +51,11 @@ impl Odometer {
                 }
                 let time = start + (last - start).scaled(ahead.max(0.0) / length.max(1e-30)) - instance.start;
                 let number = self.births as u32;
-                born(Birth { time, id: instance.id.of(Purpose::Spacing).child(number), turn: Turn { number, of: 0 } })?;
+                born(Birth {
+                    time,
+                    id: instance.id.of(Purpose::Spacing).child(number),
+                    turn: Ordinal { number, of: 0 },
+                })?;
                 self.births += 1;
             }
             self.travelled += length;
@@ -60,51 +65,70 @@ impl Odometer {
     }
 }
 
-impl Sim<'_> {
-    /// For a looping layer, works out the births of one period, spaced so that their number is whole.
-    pub(super) fn measure_lap(&mut self, index: usize) -> Result<()> {
-        let (layer, schedule) = (&self.scene.layers[index], &self.scene.emitter(index).schedule);
-        let (Some(spacing), Some(period), None) = (schedule.spacing, layer.placement.period, &self.layers[index].lap)
-        else {
-            return Ok(());
+/// What one layer's `spacing` keeps from window to window.
+#[derive(Default)]
+pub struct Spacer {
+    /// How far each copy has travelled, by its serial number.
+    odometers: HashMap<u64, Odometer>,
+    /// In a loop: the births of one period.
+    lap: Option<Vec<Birth>>,
+}
+
+impl Spacer {
+    pub fn bytes(&self) -> usize {
+        self.lap.as_deref().map_or(0, size_of_val)
+    }
+
+    /// Forgets the copies that are not among `instances`.
+    pub fn keep_only(&mut self, instances: &[Instance]) {
+        if !self.odometers.is_empty() {
+            self.odometers =
+                instances.iter().filter_map(|instance| self.odometers.remove_entry(&instance.serial)).collect();
+        }
+    }
+
+    /// For a looping layer, works out the births of one period, spaced so that their number is whole. Returns whether
+    /// that was still to do.
+    pub fn measure_lap(&mut self, scene: &Scene, index: usize) -> Result<bool> {
+        let (layer, schedule) = (&scene.layers[index], &scene.emitter(index).schedule);
+        let (Some(spacing), Some(period), None) = (schedule.spacing, layer.placement.period, &self.lap) else {
+            return Ok(false);
         };
-        within_limit(self.scene.steps.index(period) as u64, limits::STEPS, || {
-            "the simulation steps in one loop".into()
-        })?;
+        within_limit(scene.steps.index(period) as u64, limits::STEPS, || "the simulation steps in one loop".into())?;
         let instance = Instance::on_canvas(layer);
         let span = [schedule.start, schedule.stop].map(|time| time + instance.start);
         let mut survey = Odometer::default();
-        survey.travel(&instance, self.scene.steps, span, f64::MAX, &mut |_| Ok(()))?;
+        survey.travel(&instance, scene.steps, span, f64::MAX, &mut |_| Ok(()))?;
         let count = (survey.travelled / spacing).round().max(1.0);
         within_limit(count as u64, limits::LIVE_PARTICLES, || format!("the births of {} in one loop", layer.label))?;
 
         let mut lap = Vec::new();
         let spacing = (survey.travelled / count).max(spacing / 2.0);
-        Odometer::default().travel(&instance, self.scene.steps, span, spacing, &mut |birth| {
+        Odometer::default().travel(&instance, scene.steps, span, spacing, &mut |birth| {
             lap.push(birth);
             Ok(())
         })?;
         lap.truncate(count as usize);
-        self.layers[index].lap = Some(lap.into());
-        self.within_memory()
+        self.lap = Some(lap);
+        Ok(true)
     }
 
-    pub(super) fn spaced_births(
-        &self,
-        index: usize,
+    /// Tells `born` of the births of one copy of a layer in `window`.
+    pub fn births(
+        &mut self,
+        scene: &Scene,
+        schedule: &Schedule,
         instance: &Instance,
         window: &Window,
-        odometers: &mut HashMap<u64, Odometer>,
         born: &mut impl FnMut(Birth) -> Result<()>,
     ) -> Result<()> {
-        let schedule = &self.scene.emitter(index).schedule;
         let Some(spacing) = schedule.spacing else { return Ok(()) };
-        let (Some(lap), Some(period)) = (&self.layers[index].lap, self.scene.period) else {
+        let (Some(lap), Some(period)) = (&self.lap, scene.period) else {
             let from = window.from.max(instance.start + schedule.start);
             let to = window.to.min(instance.start + schedule.stop).min(instance.end);
-            return odometers.entry(instance.serial).or_default().travel(
+            return self.odometers.entry(instance.serial).or_default().travel(
                 instance,
-                self.scene.steps,
+                scene.steps,
                 [from, to],
                 spacing,
                 born,

@@ -5,58 +5,62 @@ use glam::Vec2;
 use rayon::prelude::*;
 
 use super::collision::{Hit, Move};
-use super::flight::{Flight, Waypoint};
+use super::erosion::Erosions;
+use super::instance::Instance;
 use super::obstacle::Obstacle;
-use super::turbulence::Current;
-use super::{Instance, Pack, Sim, Window};
+use super::pack::Pack;
+use super::trajectory::{Trajectory, Waypoint};
+use super::view::emitter_poses;
+use super::world::{Window, World};
 use crate::math::simd::{LANES, Lanes, saturate, set_bits, splat, vectorized};
 use crate::math::vectors::{Vectors, vectorwise};
-use crate::math::{Pose, Time};
-use crate::scene::{Emitter, Forces};
+use crate::math::{CurlField, Pose, Time};
+use crate::scene::{Emitter, Forces, Scene};
 
 const PACKS_PER_TASK: usize = 16;
 
 /// What one step is like for all of a layer's particles.
-struct Step {
+struct Step<'a> {
     from: Time,
     to: Time,
     /// The position and strength of each attractor.
     pulls: Vec<(Vec2, f32)>,
-    current: Option<Current>,
-    obstacles: Vec<Obstacle>,
+    current: Option<CurlField>,
+    obstacles: Vec<Obstacle<'a>>,
 }
 
-impl Sim<'_> {
-    /// Moves the particles of `layer` through `window`, and returns what they hit, in order of birth.
-    pub(super) fn fly(&mut self, layer: usize, window: &Window) -> Vec<Hit> {
-        let emitter = self.scene.emitter(layer);
-        let Some(forces) = emitter.forces.as_ref().filter(|_| !self.packs(layer).is_empty()) else { return Vec::new() };
-        let steps: Vec<_> = window.steps.clone().map(|step| self.step(layer, forces, step)).collect();
-        let mut packs = std::mem::take(&mut self.layers[layer].packs);
-        let is_flying = |pack: &Pack| pack.last_death >= window.from;
-        self.work += (packs.iter().filter(|pack| is_flying(pack)).count() * LANES * steps.len()) as u64;
-
-        let flying = packs.par_iter_mut().with_min_len(PACKS_PER_TASK).filter(|pack| is_flying(pack));
-        let hits = flying.flat_map_iter(|pack| {
-            let mut hits = Vec::new();
-            let mut flight = pack.flight.take().expect("a pack under forces has a flight");
-            // Paths are most of a swarm's memory, and doubling would waste up to half of it.
-            flight.path.reserve_exact(steps.len());
-            vectorized!(simd => for step in &steps {
-                let frames = emitter.local.then(|| self.frames(layer, pack, step.from));
-                Stepper { sim: self, emitter, forces, step, frames: frames.as_ref() }.advance(simd, pack, &mut flight, &mut hits);
-            });
-            pack.flight = Some(flight);
-            pack.note_deaths();
-            hits
+/// Moves the particles of `layer` through `window`. Returns what they hit, in order of birth, and the steps taken.
+pub fn fly(world: &mut World, erosions: &Erosions, layer: usize, window: &Window) -> (Vec<Hit>, u64) {
+    let (scene, emitter) = (world.scene, world.scene.emitter(layer));
+    let Some(forces) = emitter.forces.as_ref().filter(|_| !world.packs(layer).is_empty()) else {
+        return (Vec::new(), 0);
+    };
+    let steps: Vec<_> = window.steps.clone().map(|step| Step::new(scene, erosions, layer, forces, step)).collect();
+    let mut packs = std::mem::take(&mut world.populations[layer].packs);
+    let is_flying = |pack: &Pack| pack.last_death >= window.from;
+    let work = packs.iter().filter(|pack| is_flying(pack)).count() * LANES * steps.len();
+    let flying = packs.par_iter_mut().with_min_len(PACKS_PER_TASK).filter(|pack| is_flying(pack));
+    let hits = flying.flat_map_iter(|pack| {
+        let mut hits = Vec::new();
+        let mut trajectory = pack.trajectory.take().expect("a pack under forces has a trajectory");
+        // Paths are most of a swarm's memory, and doubling would waste up to half of it.
+        trajectory.path.reserve_exact(steps.len());
+        vectorized!(simd => for step in &steps {
+            let frames = emitter.local.then(|| emitter_poses(world, layer, pack, step.from));
+            Stepper { emitter, forces, step, frames: frames.as_ref() }.advance(simd, pack, &mut trajectory, &mut hits);
         });
-        let hits = hits.collect();
-        self.layers[layer].packs = packs;
+        pack.trajectory = Some(trajectory);
+        pack.note_deaths();
         hits
-    }
+    });
+    let hits = hits.collect();
+    world.populations[layer].packs = packs;
+    (hits, work as u64)
+}
 
-    fn step(&self, index: usize, forces: &Forces, step: i64) -> Step {
-        let (scene, layer) = (self.scene, &self.scene.layers[index]);
+impl<'a> Step<'a> {
+    fn new(scene: &Scene, erosions: &'a Erosions, index: usize, forces: &Forces, step: i64) -> Self {
+        let layer = &scene.layers[index];
         let (from, to) = (scene.steps.time(step), scene.steps.time(step + 1));
         let middle = from + (to - from).scaled(0.5);
         let seconds = (middle - layer.shared_clock.unwrap_or(Time::ZERO)).phase(scene.period).seconds();
@@ -75,32 +79,33 @@ impl Sim<'_> {
             current: forces
                 .turbulence
                 .as_ref()
-                .map(|turbulence| Current::new(layer.id, turbulence.size, seconds * turbulence.rate)),
-            obstacles: obstacles.filter_map(|&layer| Obstacle::new(scene, layer, from, to)).collect(),
+                .map(|turbulence| CurlField::new(layer.id, turbulence.size, seconds * turbulence.rate)),
+            obstacles: obstacles
+                .filter_map(|&layer| Obstacle::new(scene, layer, erosions.mask(layer), from, to))
+                .collect(),
         }
     }
 }
 
 /// One step of one pack.
 struct Stepper<'a> {
-    sim: &'a Sim<'a>,
     emitter: &'a Emitter,
     forces: &'a Forces,
-    step: &'a Step,
+    step: &'a Step<'a>,
     /// The emitter's pose for each local particle.
     frames: Option<&'a [Pose; LANES]>,
 }
 
 impl Stepper<'_> {
     #[inline(always)]
-    fn advance<S: Simd>(&self, simd: S, pack: &mut Pack, flight: &mut Flight, hits: &mut Vec<Hit>) {
+    fn advance<S: Simd>(&self, simd: S, pack: &mut Pack, trajectory: &mut Trajectory, hits: &mut Vec<Hit>) {
         let (Self { emitter, forces, step, .. }, ids) = (self, &pack.ids);
         let (age_before, age_after) = (pack.ages(simd, step.from), pack.ages(simd, step.to));
         let (life_before, life_after) = (pack.lives(age_before), pack.lives(age_after));
         let (seconds, life) = (age_after - age_before, (life_before + life_after) * 0.5);
-        let before = flight.path[flight.path.len() - 1];
-        let (start, origin) = (before.position.load(simd), flight.origin.load(simd));
-        let (mut course, mut drift) = (flight.course.load(simd), flight.drift.load(simd));
+        let before = trajectory.path[trajectory.path.len() - 1];
+        let (start, origin) = (before.position.load(simd), trajectory.origin.load(simd));
+        let (mut course, mut drift) = (trajectory.course.load(simd), trajectory.drift.load(simd));
 
         // Forces are felt half a step on, which keeps orbits from gaining energy.
         let middle = start + before.velocity.load(simd) * (seconds * 0.5);
@@ -122,23 +127,24 @@ impl Stepper<'_> {
         let mut end = start + shift + carried * seconds;
         if let Some([degrees_a_second, radius]) = &forces.orbit {
             let turn = Vectors::unit(degrees_a_second.at_lanes(ids, life) * seconds);
-            let (spoke, arm) = (flight.spoke.load(simd).rotated(turn), end - origin);
+            let (spoke, arm) = (trajectory.spoke.load(simd).rotated(turn), end - origin);
             let swing = arm.rotated(turn) - arm
                 + spoke * (radius.at_lanes(ids, life_after) - radius.at_lanes(ids, life_before));
             (end, carried) = (end + swing, carried + swing * (1.0 / seconds.max(1e-6)));
-            (course, flight.spoke) = (course.rotated(turn), spoke.store());
+            (course, trajectory.spoke) = (course.rotated(turn), spoke.store());
         }
 
         let moving = seconds.simd_gt(0.0);
         let velocity = (course * speed + drift + carried).chosen(moving, before.velocity.load(simd));
         let mut after = Waypoint { position: end.store(), velocity: velocity.store() };
-        (flight.course, flight.drift) = (course.store(), drift.chosen(moving, flight.drift.load(simd)).store());
+        (trajectory.course, trajectory.drift) =
+            (course.store(), drift.chosen(moving, trajectory.drift.load(simd)).store());
         let near = step.obstacles.iter().fold(0, |near, obstacle| near | obstacle.may_touch(start, end));
         for lane in set_bits(near & moving.to_bitmask()) {
-            self.collide(pack, flight, lane, &mut after, speed[lane], hits);
+            self.collide(pack, trajectory, lane, &mut after, speed[lane], hits);
         }
         self.absorb(pack, start, &mut after, moving.to_bitmask());
-        flight.path.push_back(after);
+        trajectory.path.push_back(after);
     }
 
     /// A point of the canvas in the particles' own coordinates.
@@ -204,15 +210,15 @@ impl Stepper<'_> {
     fn collide(
         &self,
         pack: &mut Pack,
-        flight: &mut Flight,
+        trajectory: &mut Trajectory,
         lane: usize,
         after: &mut Waypoint,
         speed: f32,
         hits: &mut Vec<Hit>,
     ) {
         let Some(collide) = &self.forces.collide else { return };
-        let (course, velocity) = (flight.course.get(lane), after.velocity.get(lane));
-        let before = &flight.path[flight.path.len() - 1];
+        let (course, velocity) = (trajectory.course.get(lane), after.velocity.get(lane));
+        let before = &trajectory.path[trajectory.path.len() - 1];
         let mut motion = Move {
             from: before.position.get(lane),
             to: after.position.get(lane),
@@ -220,20 +226,21 @@ impl Stepper<'_> {
             course,
             seconds: pack.age(lane, self.step.to) - pack.age(lane, self.step.from),
         };
-        motion.resolve(self.sim, &self.step.obstacles, collide, |share, hit| {
+        motion.resolve(&self.step.obstacles, collide, |share, hit| {
             let time = self.time_at(pack, lane, share);
-            hits.push(Hit { serial: pack.serial + lane as u64, nth: flight.hits[lane], time, ..hit });
-            flight.hits[lane] += 1;
+            hits.push(Hit { serial: pack.serial + lane as u64, nth: trajectory.hits[lane], time, ..hit });
+            trajectory.hits[lane] += 1;
             if collide.die {
                 pack.dies[lane] = time;
             }
         });
         after.position.set(lane, motion.to);
         after.velocity.set(lane, motion.velocities[1]);
-        flight.course.set(lane, motion.course);
-        flight
-            .drift
-            .set(lane, flight.drift.get(lane) + (motion.velocities[1] - velocity) - (motion.course - course) * speed);
+        trajectory.course.set(lane, motion.course);
+        trajectory.drift.set(
+            lane,
+            trajectory.drift.get(lane) + (motion.velocities[1] - velocity) - (motion.course - course) * speed,
+        );
     }
 
     /// Ends the `moving` particles that pass too near an attractor.

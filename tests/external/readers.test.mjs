@@ -161,4 +161,9 @@ test("every preset of the project fits the schema, and a misspelt one does not",
     }
   }
   assert.ok(!validate(parse(BURST.replace("speed", "sped"))));
+  const fits = (keys) => validate(parse(`[[layer]]\ntype = "particles"\n${keys}`));
+  assert.ok(fits("opacity = { from = 1, to = [0, 0.5] }") && fits("speed = -5") && fits("tint = [2, 0, -1]"));
+  for (const keys of ["opacity = { from = 2, to = 0 }", "lifetime = [-1, 1]", "color = [255, 0, 0]", "trail.segments = 5000"]) {
+    assert.ok(!fits(keys), keys);
+  }
 });

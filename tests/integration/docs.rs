@@ -15,16 +15,25 @@ fn toml_blocks(page: &str) -> impl Iterator<Item = &str> {
 }
 
 #[test]
-fn every_toml_block_outside_the_tutorial_renders() {
-    let paths = std::fs::read_dir("docs").unwrap().map(|entry| entry.unwrap().path().to_string_lossy().into_owned());
-    let paths =
-        paths.filter(|path| path.ends_with(".md") && !path.ends_with("tutorial.md")).chain(["README.md".into()]);
-    let pages: Vec<_> = paths.map(|path| page(&path)).collect();
-    let blocks: Vec<_> = pages.iter().flat_map(|page| toml_blocks(page)).collect();
-    assert!(!blocks.is_empty());
-    for block in blocks {
-        assert!(total(&effect(block).frame(20).unwrap(), 0) > 10.0, "{block}");
-    }
+fn every_toml_block_of_the_readme_and_the_reference_shows_what_its_text_says() {
+    let (readme, reference) = (page("README.md"), page("docs/presets.md"));
+    let blocks: Vec<_> = toml_blocks(&readme).chain(toml_blocks(&reference)).map(effect).collect();
+    let [orbiting_fire, witchfire, hail] = &blocks[..] else { panic!("each block needs a check here") };
+    assert!(blocks.iter().all(|effect| effect.warnings().is_empty()));
+
+    // After a quarter of its period, the fire is at the bottom of its orbit, and the top is dark.
+    let frame = orbiting_fire.frame(25).unwrap();
+    assert!(frame.pixel(258, 414).iter().all(|&channel| channel > 200) && frame.pixel(256, 96) == BLACK);
+    assert!(total(&frame, 0) > total(&frame, 1) && total(&frame, 1) > total(&frame, 2));
+
+    let [green, orange] = [witchfire, &effect("extends = 'campfire'")].map(|effect| effect.frame(20).unwrap());
+    assert!(total(&green, 0) < total(&orange, 0) && total(&green, 2) > total(&orange, 2));
+
+    // The map's floor is its last row, from y = 316 to 376, and nothing gets beneath its middle.
+    let frame = hail.frame(99).unwrap();
+    assert_eq!(frame.pixel(256, 350), [112, 128, 144, 255]);
+    assert!(places(&frame).any(|(x, y, pixel)| (140..370).contains(&x) && (300..316).contains(&y) && pixel[0] > 200));
+    assert!(places(&frame).all(|(x, y, pixel)| !(100..400).contains(&x) || y < 378 || pixel == BLACK));
 }
 
 /// The tutorial's blocks add up to one preset. Run with `FIZGIG_UPDATE=1` to draw its pictures anew.

@@ -1,5 +1,6 @@
 //! Tests of the library and the program as their users see them. One binary links faster than many.
 
+mod architecture;
 mod batch;
 mod collisions;
 mod colors;
@@ -11,6 +12,7 @@ mod gif;
 mod goldens;
 mod import;
 mod kernels;
+mod library;
 #[cfg(unix)]
 mod limits;
 mod particles;
@@ -19,6 +21,7 @@ mod presets;
 mod preview;
 mod promises;
 mod properties;
+mod random_presets;
 mod shapes;
 mod sheets;
 mod support;

@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use fizgig::cli_support::Guard;
 use fizgig::golden::{Mismatch, Pair};
-use fizgig::{Frame, Guard, Result};
+use fizgig::{Frame, Result};
 use minijinja::value::Serde;
 use minijinja::{Environment, context};
 use serde::Serialize;

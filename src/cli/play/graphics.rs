@@ -7,17 +7,7 @@ use fizgig::Frame;
 use image::RgbaImage;
 use image::imageops::{self, FilterType};
 
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-pub enum Graphics {
-    /// The graphics protocol of kitty, Ghostty and others
-    Kitty,
-    /// The inline images of iTerm2 and WezTerm
-    Iterm2,
-    /// Sixels
-    Sixel,
-    /// Coloured half blocks, which any terminal can show
-    Blocks,
-}
+use crate::cli::args::Graphics;
 
 /// The part of the terminal that the picture may take.
 #[derive(Clone, Copy, PartialEq)]

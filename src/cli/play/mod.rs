@@ -13,10 +13,8 @@ use crossterm::terminal::{BeginSynchronizedUpdate, Clear, ClearType, EndSynchron
 use crossterm::{cursor::MoveTo, execute};
 use fizgig::{Effect, Error, Options, Result};
 
-pub use graphics::Graphics;
-
 use super::Status;
-use super::args::PlayArguments;
+use super::args::{Graphics, PlayArguments};
 use super::console::{Console, printable};
 use super::interrupt::{self, is_interrupted};
 use super::watch::{self, Watch};
@@ -84,7 +82,7 @@ struct Player<'a> {
 }
 
 pub fn run(arguments: &PlayArguments, console: &Console) -> Result<Status> {
-    let loaded = Effect::load(&arguments.preset, &arguments.options);
+    let loaded = Effect::load(&arguments.preset, &arguments.effect.options());
     let (watch, version, effect) = (Watch::new(&loaded), watch::version(&loaded), loaded?);
     console.warnings(&effect);
     if !io::stdout().is_terminal() {
@@ -92,7 +90,7 @@ pub fn run(arguments: &PlayArguments, console: &Console) -> Result<Status> {
     }
     let play = || {
         let terminal = Terminal::enter(arguments.graphics)?;
-        let (room, options) = (terminal.room()?, arguments.options.clone());
+        let (room, options) = (terminal.room()?, arguments.effect.options());
         let reel = Reel::new(effect, terminal.graphics, room);
         Player {
             arguments,

@@ -4,7 +4,8 @@ use std::io::{self, Write};
 
 use crossterm::{cursor, execute, terminal};
 
-use super::graphics::{Graphics, Room};
+use super::graphics::Room;
+use crate::cli::args::Graphics;
 use crate::cli::interrupt;
 
 /// Restores the terminal when it is dropped, which a panic does too.

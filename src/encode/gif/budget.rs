@@ -4,8 +4,9 @@ use std::io::{self, Write};
 
 use super::Job;
 use crate::disk::Output;
-use crate::encode::Export;
-use crate::{Error, Result};
+use crate::encode::animation::Animation;
+use crate::encode::export::Export;
+use crate::error::{Error, Result};
 
 /// Below these, giving up something else looks better.
 const LEAST_QUALITY: u8 = 30;
@@ -32,9 +33,15 @@ impl Write for Budget {
 }
 
 /// Gives up quality, then frame rate, then scale. Returns a note if anything had to go.
-pub fn write(job: Job, export: &Export, most: u64, output: &mut Output<impl Write>) -> Result<Option<String>> {
+pub fn write(
+    original: &Animation,
+    job: Job,
+    export: &Export,
+    most: u64,
+    output: &mut Output<impl Write>,
+) -> Result<Option<String>> {
     let describe = |job: &Job, quality: u8| {
-        let ([width, height], fps) = (job.clip.size(), (job.clip.timing.fps * 10.0).round() / 10.0);
+        let ([width, height], fps) = (job.animation.size(), (job.animation.timing.fps * 10.0).round() / 10.0);
         format!("to fit in {most} bytes, it has quality {quality}, {fps} fps and {width}x{height} pixels")
     };
     let best = export.quality.unwrap_or(100);
@@ -42,19 +49,11 @@ pub fn write(job: Job, export: &Export, most: u64, output: &mut Output<impl Writ
         return output.put(&bytes).map(|()| (quality < best).then(|| describe(&job, quality)));
     }
 
-    let effect = job.clip.effect;
-    let whole_scales =
-        (1..=effect.scene.enlargement).rev().map(|scale| f64::from(scale) / f64::from(effect.scene.enlargement));
-    let any_scales = std::iter::successors(Some(1.0), |factor| Some(factor * 0.85));
-    let factors: Box<dyn Iterator<Item = f64>> =
-        if effect.scene.pixel_art { Box::new(whole_scales) } else { Box::new(any_scales) };
-    let longest = f64::from(effect.size()[0].max(effect.size()[1]));
-    let factors: Vec<_> = factors.take_while(|factor| longest * factor >= LEAST_SIDE.into()).collect();
+    let factors = smaller_scales(original);
     let at_scale = |factor: f64, best: u8| {
-        let smaller = effect.rescaled(factor)?;
-        let mut clip = smaller.clip(crate::Format::Gif, export)?;
-        clip.visibility.clone_from(&job.clip.visibility);
-        let job = Job::new(&clip, export, LEAST_FPS)?;
+        let source = &*original.source.rescaled(factor)?;
+        let animation = Animation { source, crop: None, ..original.clone() }.cropped(export.crop)?;
+        let job = Job::new(&animation, export, LEAST_FPS)?;
         Ok::<_, Error>(search(&job, best, most)?.map(|(quality, bytes)| (describe(&job, quality), bytes)))
     };
     // The smallest is quickest to try, and if that does not fit then none does.
@@ -70,6 +69,18 @@ pub fn write(job: Job, export: &Export, most: u64, output: &mut Output<impl Writ
     Err(Error::Usage(format!(
         "the GIF does not fit in {most} bytes at any quality or scale; allow more, or render fewer frames"
     )))
+}
+
+/// Factors on its size that are worth trying, from 1 down. Pixel art keeps its pixels square.
+fn smaller_scales(animation: &Animation) -> Vec<f64> {
+    let [width, height] = animation.source.size();
+    let is_large_enough = |factor: &f64| f64::from(width.max(height)) * factor >= LEAST_SIDE.into();
+    match animation.pixel_side {
+        Some(side) => {
+            (1..=side).rev().map(|less| f64::from(less) / f64::from(side)).take_while(is_large_enough).collect()
+        }
+        None => std::iter::successors(Some(1.0), |factor| Some(factor * 0.85)).take_while(is_large_enough).collect(),
+    }
 }
 
 /// The highest quality up to `best` that fits, and its file.

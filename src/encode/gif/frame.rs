@@ -4,12 +4,12 @@
 
 use gif::DisposalMethod;
 
-use super::lzw::{self, Cell, Loss, Stretch};
+use super::lzw;
+use super::lzw::{Cell, Loss, Run};
 use super::palette::{Match, Palette, Rgb, Survey};
-use crate::Frame;
-use crate::effect::{Rect, common_length};
 use crate::math::bayer;
 use crate::math::simd::vectorized;
+use crate::picture::{Frame, Rect, common_length};
 
 /// A squared distance from the shared palette beyond which a pixel would gain from a colour of its own.
 const MISFIT: u16 = 100;
@@ -35,7 +35,7 @@ pub struct Coder {
 /// A frame's rectangle, matched to a palette.
 #[derive(Default)]
 struct Matched {
-    stretches: Vec<Stretch>,
+    runs: Vec<Run>,
     cells: Vec<Cell>,
     needs_own_palette: bool,
 }
@@ -103,7 +103,7 @@ impl Coder {
             top: rect.y as u16,
             width: rect.width as u16,
             height: rect.height as u16,
-            buffer: lzw::compress(&matched.stretches, &matched.cells, rect.width as usize, colors, self.loss).into(),
+            buffer: lzw::compress(&matched.runs, &matched.cells, rect.width as usize, colors, self.loss).into(),
             palette: own.as_deref().map(table),
             ..gif::Frame::default()
         }
@@ -131,18 +131,18 @@ impl Coder {
             while x < row.len() {
                 let same = if can_skip { common_length(&row[x..], &beneath[x..]) } else { 0 };
                 if same >= least || row[x..x + same].chunk_by(PartialEq::eq).any(is_misfit) {
-                    matched.stretches.push(Stretch { clear: same as u32, cells: 0 });
+                    matched.runs.push(Run { clear: same as u32, cells: 0 });
                     x += same;
                     continue;
                 }
                 let rest = row[x + same..].iter().zip(&beneath[x + same..]);
                 let run = x..x + same + rest.take_while(|(new, old)| new != old || !can_skip).count();
                 if x == 0 {
-                    matched.stretches.push(Stretch { clear: 0, cells: 0 });
+                    matched.runs.push(Run { clear: 0, cells: 0 });
                 }
                 let pixels = row[run.clone()].iter().zip(&thresholds[run.clone()]);
                 matched.cells.extend(pixels.map(|(&[r, g, b, _], &threshold)| cell(palette, [r, g, b], threshold)));
-                matched.stretches.last_mut().expect("each row starts one").cells += run.len() as u32;
+                matched.runs.last_mut().expect("each row starts one").cells += run.len() as u32;
                 x = run.end;
             }
         }

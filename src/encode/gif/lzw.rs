@@ -2,8 +2,8 @@
 //!
 //! What a pixel loses that way is passed on to its neighbours, so the result looks dithered, not streaked.
 
+use super::packed::PackedRgb;
 use super::palette::Rgb;
-use super::wide::Wide;
 
 const MOST_CODES: usize = 4096;
 /// A free pixel tries this many of the newest strings. Trying all takes longer, and gains little.
@@ -29,7 +29,7 @@ pub struct Cell {
 
 /// Pixels in a row: some that are transparent, and then some that each have a cell.
 #[derive(Clone, Copy)]
-pub struct Stretch {
+pub struct Run {
     pub clear: u32,
     pub cells: u32,
 }
@@ -69,15 +69,43 @@ struct Node {
 }
 
 /// Shortfalls are raised by this, so that two of them pass on the bias.
-const NO_SHORTFALL: Wide = Wide::splat(BIAS * 16 / (2 * PASSED_ON));
+const NO_SHORTFALL: PackedRgb = PackedRgb::splat(BIAS * 16 / (2 * PASSED_ON));
 
 /// A colour of the palette.
 #[derive(Clone, Copy)]
 struct Ink {
     /// Raised by the bias.
-    color: Wide,
+    color: PackedRgb,
     /// Its dot product with itself.
     square: i64,
+}
+
+/// A string that a pixel could continue, packed so that the least number is the best and choosing needs no branch.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Candidate(i64);
+
+impl Candidate {
+    const NONE: Self = Self(i64::MAX);
+    const CODE_SHIFT: u32 = u8::BITS;
+    const MISS_SHIFT: u32 = Self::CODE_SHIFT + MOST_CODES.ilog2();
+
+    #[inline(always)]
+    fn new(miss: i64, code: usize, index: u8) -> Self {
+        Self(miss << Self::MISS_SHIFT | (code as i64) << Self::CODE_SHIFT | i64::from(index))
+    }
+
+    /// The squared distance from the wanted colour, less a term that all candidates share.
+    fn miss(self) -> i64 {
+        self.0 >> Self::MISS_SHIFT
+    }
+
+    fn code(self) -> usize {
+        (self.0 >> Self::CODE_SHIFT) as usize % MOST_CODES
+    }
+
+    fn index(self) -> u8 {
+        self.0 as u8
+    }
 }
 
 /// Writes codes, and learns strings as the decoder will.
@@ -156,24 +184,25 @@ impl Coder {
     /// Adds `cell` in the colour nearest to `wanted` that continues the string, if one is near enough. Returns the
     /// index that is shown.
     #[inline(always)]
-    fn add_roughly(&mut self, cell: &Cell, wanted: Wide, loss: Loss) -> u8 {
+    fn add_roughly(&mut self, cell: &Cell, wanted: PackedRgb, loss: Loss) -> u8 {
         // Where the palette is coarse anyway, more can be hidden.
         let most = i32::from(cell.error) + loss.slack + i32::from(cell.error).min(4 * loss.slack);
-        // A miss is a squared distance, less a term that all share.
         let (reversed, mut child) = (wanted.reversed(), self.nodes[self.code % MOST_CODES].first_child);
-        let (most, mut best) = (i64::from(most) - wanted.dot(reversed), i64::MAX);
+        let (most, mut best) = (i64::from(most) - wanted.dot(reversed), Candidate::NONE);
         for _ in 0..MOST_CANDIDATES {
             let Some((code, Node { index, next_sibling, .. })) = self.node(child) else { break };
             let Ink { color, square } = self.inks[usize::from(index)];
-            let miss = (square - 2 * color.dot(reversed)).min(if index == cell.index { most } else { i64::MAX });
-            (best, child) = (best.min(miss << 20 | (code as i64) << 8 | i64::from(index)), next_sibling);
+            let miss = square - 2 * color.dot(reversed);
+            // The pixel's own colour is always near enough.
+            let miss = miss.min(if index == cell.index { most } else { i64::MAX });
+            (best, child) = (best.min(Candidate::new(miss, code, index)), next_sibling);
         }
-        if best >> 20 > most {
+        if best.miss() > most {
             self.restart(cell.index);
             return cell.index;
         }
-        self.code = (best >> 8) as usize % MOST_CODES;
-        best as u8
+        self.code = best.code();
+        best.index()
     }
 
     /// Leaps along known runs rather than walking them.
@@ -201,21 +230,21 @@ impl Coder {
 }
 
 /// Returns the least code size and then the codes. The index after `colors` is transparent.
-pub fn compress(stretches: &[Stretch], mut cells: &[Cell], width: usize, colors: &[Rgb], loss: Loss) -> Vec<u8> {
+pub fn compress(runs: &[Run], mut cells: &[Cell], width: usize, colors: &[Rgb], loss: Loss) -> Vec<u8> {
     let (code_size, clear) = (colors.len().clamp(2, 255).ilog2() + 1, colors.len().min(255) as u8);
     let ink = |&color: &Rgb| {
-        let color = Wide::of(color) + Wide::splat(BIAS);
+        let color = PackedRgb::of(color) + PackedRgb::splat(BIAS);
         Ink { color, square: color.dot(color.reversed()) }
     };
     let mut coder = Coder {
         // Transparency is too far from any colour to stand in for it.
         inks: std::array::from_fn(|index| {
-            colors.get(index).map_or(Ink { color: Wide::splat(0), square: 1 << 30 }, ink)
+            colors.get(index).map_or(Ink { color: PackedRgb::splat(0), square: 1 << 30 }, ink)
         }),
         nodes: Box::new([Node::default(); MOST_CODES]),
         next: (1 << code_size) + 2,
         reset: 1 << code_size,
-        code: if stretches[0].clear > 0 { clear } else { cells[0].index }.into(),
+        code: if runs[0].clear > 0 { clear } else { cells[0].index }.into(),
         clear_runs: vec![clear.into()],
         clear,
         bytes: vec![code_size as u8],
@@ -225,15 +254,15 @@ pub fn compress(stretches: &[Stretch], mut cells: &[Cell], width: usize, colors:
     coder.empty();
     // What the pixel above each column fell short by.
     let (mut shortfalls, mut x) = (vec![NO_SHORTFALL; width], 0);
-    for (number, stretch) in stretches.iter().enumerate() {
+    for (number, run) in runs.iter().enumerate() {
         // The first pixel of all is the string so far.
-        let (begun_clear, begun_cell) = (number == 0 && stretch.clear > 0, number == 0 && stretch.clear == 0);
-        coder.add_clear(stretch.clear as usize - usize::from(begun_clear));
-        x = (x + stretch.clear as usize) % width;
-        let (cells, mut left) = (cells.split_off(..stretch.cells as usize).unwrap_or_default(), NO_SHORTFALL);
+        let (begun_clear, begun_cell) = (number == 0 && run.clear > 0, number == 0 && run.clear == 0);
+        coder.add_clear(run.clear as usize - usize::from(begun_clear));
+        x = (x + run.clear as usize) % width;
+        let (cells, mut left) = (cells.split_off(..run.cells as usize).unwrap_or_default(), NO_SHORTFALL);
         for (cell, above) in cells.iter().zip(&mut shortfalls[x..]).skip(begun_cell.into()) {
             left = if cell.is_free {
-                let wanted = Wide::of(cell.color) + (left + *above).sixteenths(PASSED_ON);
+                let wanted = PackedRgb::of(cell.color) + (left + *above).sixteenths(PASSED_ON);
                 let shown = coder.add_roughly(cell, wanted, loss);
                 wanted + NO_SHORTFALL - coder.inks[usize::from(shown)].color
             } else {

@@ -3,20 +3,21 @@
 mod budget;
 mod frame;
 mod lzw;
+mod packed;
 mod palette;
 mod steady;
-mod wide;
 
 use std::io::{self, Write};
 
 use rayon::prelude::*;
 
-use super::{Export, over};
+use super::animation::Animation;
+use super::export::Export;
+use super::timing::delay;
 use crate::disk::Output;
-use crate::effect::Clip;
-use crate::effect::timing::delay;
+use crate::error::{Error, Result};
 use crate::math::bayer;
-use crate::{Error, Frame, Result};
+use crate::picture::{Frame, over};
 use frame::Coder;
 use palette::{Palette, Survey};
 use steady::Steadier;
@@ -29,11 +30,11 @@ const SAMPLES: u32 = 7;
 const LEAST_MATTED: u8 = 4;
 
 /// Returns notes.
-pub fn write(clip: &Clip, export: &Export, output: &mut Output<impl Write + Send>) -> Result<Vec<String>> {
-    let job = Job::new(clip, export, FASTEST)?;
-    let (_, slowed) = clip.for_browsers(FASTEST, "a GIF");
+pub fn write(animation: &Animation, export: &Export, output: &mut Output<impl Write + Send>) -> Result<Vec<String>> {
+    let job = Job::new(animation, export, FASTEST)?;
+    let (_, slowed) = animation.for_browsers(FASTEST, "a GIF");
     let fitted = match export.max_size {
-        Some(most) => budget::write(job, export, most, output)?,
+        Some(most) => budget::write(animation, job, export, most, output)?,
         None => job.write(export.quality(), output).map(|()| None)?,
     };
     Ok(slowed.into_iter().chain(fitted).collect())
@@ -41,7 +42,7 @@ pub fn write(clip: &Clip, export: &Export, output: &mut Output<impl Write + Send
 
 /// An animation whose colours have been surveyed.
 struct Job<'e> {
-    clip: Clip<'e>,
+    animation: Animation<'e>,
     /// The length to keep, whatever the frame rate.
     seconds: f64,
     matte: Option<[u8; 3]>,
@@ -49,28 +50,28 @@ struct Job<'e> {
 }
 
 impl<'e> Job<'e> {
-    fn new(original: &Clip<'e>, export: &Export, most_fps: f64) -> Result<Self> {
-        let mut clip = original.clone();
-        clip.timing = clip.timing.at_most(most_fps);
-        let (matte, numbers, mut survey) = (export.matte_color()?, clip.timing.spread(SAMPLES), Survey::default());
-        clip.stream_some(numbers.iter().copied(), |frames| {
-            flatten(&clip, frames, matte);
+    fn new(original: &Animation<'e>, export: &Export, most_fps: f64) -> Result<Self> {
+        let mut animation = original.clone();
+        animation.timing = animation.timing.at_most(most_fps);
+        let (matte, numbers, mut survey) = (export.matte_color()?, animation.timing.spread(SAMPLES), Survey::default());
+        animation.stream_some(numbers.iter().copied(), |frames| {
+            flatten(&animation, frames, matte);
             frames.iter().for_each(|frame| survey.add(frame, numbers.len()));
             Ok(())
         })?;
-        Ok(Self { clip, seconds: original.timing.seconds(), matte, survey })
+        Ok(Self { animation, seconds: original.timing.seconds(), matte, survey })
     }
 
     fn write(&self, quality: u8, output: &mut Output<impl Write + Send>) -> Result<()> {
-        let (clip, name) = (&self.clip, &output.name);
+        let (animation, name) = (&self.animation, &output.name);
         let failed = |cause| match cause {
             gif::EncodingError::Io(cause) => Error::write(name, cause),
             other => Error::write(name, io::Error::other(other)),
         };
-        let palette = Palette::of(&self.survey, clip.is_opaque(), quality);
-        let mut steadier = if palette.is_exact { None } else { Steadier::new(clip, quality)? };
-        let coder = Coder::new(palette, clip.size()[0], clip.is_opaque(), quality);
-        let [width, height] = clip.size().map(|side| side as u16);
+        let palette = Palette::of(&self.survey, animation.is_opaque(), quality);
+        let mut steadier = if palette.is_exact { None } else { Steadier::new(animation, quality)? };
+        let coder = Coder::new(palette, animation.size()[0], animation.is_opaque(), quality);
+        let [width, height] = animation.size().map(|side| side as u16);
         let mut encoder =
             gif::Encoder::new(&mut output.writer, width, height, &coder.shared_table()).map_err(failed)?;
         encoder.set_repeat(gif::Repeat::Infinite).map_err(failed)?;
@@ -81,13 +82,13 @@ impl<'e> Job<'e> {
             let encoded: Vec<_> =
                 frames.par_windows(3).filter_map(|three| Some(coder.encode(three[0], three[1]?, three[2]))).collect();
             encoded.into_iter().zip(&mut indices).try_for_each(|(frame, index)| {
-                let delay = delay(index, clip.timing.count(), self.seconds * 100.0).max(2) as u16;
+                let delay = delay(index, animation.timing.count(), self.seconds * 100.0).max(2) as u16;
                 encoder.write_lzw_pre_encoded_frame(&gif::Frame { delay, ..frame }).map_err(failed)
             })
         };
         let mut held: [Option<Frame>; 2] = [None, None];
-        clip.stream(|frames| {
-            flatten(clip, frames, self.matte);
+        animation.stream(|frames| {
+            flatten(animation, frames, self.matte);
             steadier.iter_mut().for_each(|steadier| steadier.steady(frames));
             put(&held.iter().map(Option::as_ref).chain(frames.iter().map(Some)).collect::<Vec<_>>())?;
             let last_two = frames.len().saturating_sub(2);
@@ -103,8 +104,8 @@ impl<'e> Job<'e> {
 }
 
 /// Makes every pixel opaque or transparent. Without a matte, a fixed pattern keeps the right share of soft ones.
-fn flatten(clip: &Clip, frames: &mut [Frame], matte: Option<[u8; 3]>) {
-    frames.par_iter_mut().filter(|_| !clip.is_opaque()).for_each(|frame| {
+fn flatten(animation: &Animation, frames: &mut [Frame], matte: Option<[u8; 3]>) {
+    frames.par_iter_mut().filter(|_| !animation.is_opaque()).for_each(|frame| {
         for (y, row) in frame.pixels.chunks_mut(frame.width as usize).enumerate() {
             for (x, pixel) in row.iter_mut().enumerate().filter(|(_, pixel)| pixel[3] > 0) {
                 *pixel = match (matte, *pixel) {

@@ -11,14 +11,16 @@ use quantette::deps::palette::Srgb;
 use quantette::kmeans::{Kmeans, KmeansOptions};
 use quantette::wu::{BinnerU8x3, WuU8x3};
 
-use crate::Frame;
-use crate::effect::common_length;
 use crate::math::simd::{LANES, vectorized};
+use crate::picture::{Frame, common_length};
 
 pub type Rgb = [u8; 3];
 
 /// About this many pixels decide a palette.
 const SAMPLED_PIXELS: usize = 120_000;
+
+/// So many low bits of each channel choose a colour's place in the cache.
+const CACHE_BITS: u32 = 6;
 
 /// What some frames' colours are like.
 #[derive(Default)]
@@ -143,7 +145,7 @@ impl Palette {
     pub fn new(mut colors: Vec<Rgb>, is_exact: bool) -> Self {
         colors.resize(colors.len().max(1), [0; 3]);
         let groups = colors.chunks(LANES).enumerate().map(Group::new).collect();
-        let cache = bytemuck::zeroed_vec::<u64>(1 << 18).into_iter().map(AtomicU64::new).collect();
+        let cache = bytemuck::zeroed_vec::<u64>(1 << (3 * CACHE_BITS)).into_iter().map(AtomicU64::new).collect();
         let palette = Self { colors, is_exact, groups, cache };
         // An empty place in the cache would pass for black's match.
         palette.search([0; 3]);
@@ -152,8 +154,8 @@ impl Palette {
 
     #[inline(always)]
     fn cached(&self, [r, g, b]: Rgb) -> &AtomicU64 {
-        let bits = u32::from_le_bytes([r, g, b, 0]) as usize;
-        &self.cache[bits & 0x3F | bits >> 2 & 0xFC0 | bits >> 4 & 0x3F000]
+        let low_bits = |channel: u8| usize::from(channel) % (1 << CACHE_BITS);
+        &self.cache[low_bits(r) | low_bits(g) << CACHE_BITS | low_bits(b) << (2 * CACHE_BITS)]
     }
 
     #[inline(always)]

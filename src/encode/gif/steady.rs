@@ -2,10 +2,11 @@
 
 use rayon::prelude::*;
 
-use super::frame::LEAST_KEPT_RUN as RUN;
-use crate::effect::Clip;
+use super::frame::LEAST_KEPT_RUN;
+use crate::encode::animation::Animation;
+use crate::error::Result;
 use crate::math::simd::vectorized;
-use crate::{Frame, Result};
+use crate::picture::Frame;
 
 /// Lagging by more shows as streaks.
 const MOST_LEVELS: u8 = 8;
@@ -16,34 +17,36 @@ pub struct Steadier {
     /// The most that a channel may lag behind.
     levels: u8,
     /// The picture with nothing in it. What returns to that does so exactly, so that no ghost stays.
-    bare: Frame,
+    empty: Frame,
     /// The last frame as it was rendered, and as it was handed on.
     last: Option<[Frame; 2]>,
 }
 
 impl Steadier {
     /// `None` if it would gain nothing. A transparent frame is always written whole.
-    pub fn new(clip: &Clip, quality: u8) -> Result<Option<Self>> {
+    pub fn new(animation: &Animation, quality: u8) -> Result<Option<Self>> {
         let levels = ((100 - quality) / 6).min(MOST_LEVELS);
-        (clip.is_opaque() && levels > 0).then(|| Ok(Self { levels, bare: clip.bare_frame()?, last: None })).transpose()
+        (animation.is_opaque() && levels > 0)
+            .then(|| Ok(Self { levels, empty: animation.empty_frame()?, last: None }))
+            .transpose()
     }
 
     /// Takes the next `frames`. A pixel that does not change in them still does not.
     pub fn steady(&mut self, frames: &mut [Frame]) {
         let [source, shown] = self.last.get_or_insert_with(|| [frames[0].clone(), frames[0].clone()]);
-        let (width, levels) = (self.bare.width as usize, self.levels);
+        let (width, levels) = (self.empty.width as usize, self.levels);
         // Each row of the picture, in every frame.
-        let mut rows: Vec<_> = (0..self.bare.height).map(|_| Vec::new()).collect();
+        let mut rows: Vec<_> = (0..self.empty.height).map(|_| Vec::new()).collect();
         for frame in frames {
             rows.iter_mut().zip(frame.pixels.chunks_mut(width)).for_each(|(rows, row)| rows.push(row));
         }
         let lasts = source.pixels.par_chunks_mut(width).zip(shown.pixels.par_chunks_mut(width));
-        let places = lasts.zip(self.bare.pixels.par_chunks(width));
-        rows.into_par_iter().zip(places).for_each(|(rows, ((source, shown), bare))| {
-            let (source, shown, bare) = (source.as_chunks_mut().0, shown.as_chunks_mut().0, bare.as_chunks().0);
+        let places = lasts.zip(self.empty.pixels.par_chunks(width));
+        rows.into_par_iter().zip(places).for_each(|(rows, ((source, shown), empty))| {
+            let (source, shown, empty) = (source.as_chunks_mut().0, shown.as_chunks_mut().0, empty.as_chunks().0);
             vectorized!(_ => for row in rows {
                 for (nth, run) in row.as_chunks_mut().0.iter_mut().enumerate() {
-                    steady_run(run, &mut source[nth], &mut shown[nth], &bare[nth], levels);
+                    steady_run(run, &mut source[nth], &mut shown[nth], &empty[nth], levels);
                 }
             });
         });
@@ -52,19 +55,19 @@ impl Steadier {
 
 #[inline(always)]
 fn steady_run(
-    run: &mut [Pixel; RUN],
-    source: &mut [Pixel; RUN],
-    shown: &mut [Pixel; RUN],
-    bare: &[Pixel; RUN],
+    run: &mut [Pixel; LEAST_KEPT_RUN],
+    source: &mut [Pixel; LEAST_KEPT_RUN],
+    shown: &mut [Pixel; LEAST_KEPT_RUN],
+    empty: &[Pixel; LEAST_KEPT_RUN],
     levels: u8,
 ) {
     let whole = |pixel: Pixel| u32::from_ne_bytes(pixel);
     let lag =
         run.as_flattened().iter().zip(shown.as_flattened()).fold(0, |most, (new, old)| new.abs_diff(*old).max(most));
-    let clears = (0..RUN)
-        .fold(false, |clears, x| clears | ((whole(run[x]) == whole(bare[x])) & (whole(run[x]) != whole(shown[x]))));
+    let clears = (0..LEAST_KEPT_RUN)
+        .fold(false, |clears, x| clears | ((whole(run[x]) == whole(empty[x])) & (whole(run[x]) != whole(shown[x]))));
     let is_held = lag <= levels && !clears;
-    for x in 0..RUN {
+    for x in 0..LEAST_KEPT_RUN {
         let kept = is_held | (whole(run[x]) == whole(source[x]));
         (source[x], shown[x]) = (run[x], (if kept { whole(shown[x]) } else { whole(run[x]) }).to_ne_bytes());
     }

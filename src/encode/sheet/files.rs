@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use crate::disk::{Guard, read_bounded};
-use crate::{Result, limits};
+use crate::disk::{Guard, decode_text, read_bounded};
+use crate::error::Result;
+use crate::limits;
 
 pub struct SheetFiles<'a> {
     /// The first page.
@@ -77,12 +78,18 @@ impl SheetFiles<'_> {
     }
 }
 
+/// The name that `name` would be a further page of.
+pub fn stem_of(name: &str) -> Option<&str> {
+    let (stem, page) = name.rsplit_once('.')?;
+    page.parse::<u32>().is_ok().then_some(stem)
+}
+
 fn read(path: &Path) -> Vec<u8> {
     read_bounded(path, limits::IMAGE_BYTES).unwrap_or_default()
 }
 
 fn our_meta(json: &[u8]) -> Option<Value> {
-    let mut sheet: Value = serde_json::from_str(&encoding_rs::UTF_8.decode(json).0).ok()?;
+    let mut sheet: Value = serde_json::from_str(&decode_text(json)).ok()?;
     Some(sheet.get_mut("meta")?.take()).filter(|meta| meta["app"] == "fizgig")
 }
 

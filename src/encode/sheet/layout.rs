@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use crate::error::within_limit;
-use crate::{Error, Result, SheetLayout, limits};
+use crate::encode::export::SheetLayout;
+use crate::error::{Error, Result, within_limit};
+use crate::limits;
 
 /// Most GPUs take a texture of this side.
 const DEFAULT_PAGE_SIDE: u32 = 8192;
@@ -40,7 +41,7 @@ pub fn pages(sizes: &[[u32; 2]], layout: &SheetLayout) -> Result<Vec<Page>> {
     if row_width.max(tallest) > room {
         let needed = row_width.max(tallest) - padding;
         return Err(Error::Usage(format!(
-            "this sheet needs pages of {needed} pixels a side, and `--max-page` is {side}"
+            "this sheet needs pages of {needed} pixels a side, and `SheetLayout::max_page` is {side}"
         )));
     }
 

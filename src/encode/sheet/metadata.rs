@@ -6,11 +6,11 @@ use serde_json::{Map, Value, json};
 
 use super::Piece;
 use super::layout::Page;
-use crate::effect::Clip;
-use crate::effect::timing::delay;
+use crate::encode::animation::Animation;
+use crate::encode::timing::delay;
 
 pub struct Sheet<'a> {
-    pub clip: &'a Clip<'a>,
+    pub animation: &'a Animation<'a>,
     /// What the animation is called.
     pub name: &'a str,
     pub pieces: &'a [Piece],
@@ -26,7 +26,7 @@ fn file_name(path: &Path) -> Value {
 impl Sheet<'_> {
     /// Where the centre of the canvas lies in a frame. Half a pixel would blur the sprite, so it is whole.
     fn pivot(&self) -> [f64; 2] {
-        let ([width, height], crop) = (self.clip.effect.size(), self.clip.crop.unwrap_or_default());
+        let ([width, height], crop) = (self.animation.source.size(), self.animation.crop.unwrap_or_default());
         [f64::from(width / 2) - f64::from(crop.x), f64::from(height / 2) - f64::from(crop.y)]
     }
 
@@ -43,9 +43,9 @@ impl Sheet<'_> {
                 "size": { "w": page.size[0], "h": page.size[1] },
                 "scale": "1",
                 "frameTags": [{ "name": self.name, "from": first, "to": last, "direction": "forward" }],
-                "fps": self.clip.timing.fps,
-                "loop": self.clip.effect.scene.period.is_some(),
-                "premultipliedAlpha": self.clip.premultiplied,
+                "fps": self.animation.timing.fps,
+                "loop": self.animation.timing.loops(),
+                "premultipliedAlpha": self.animation.premultiplied,
             });
             if number == 0 && files.len() > 1 {
                 meta["related_multi_packs"] = files[1..].iter().map(|file| file_name(file)).collect();
@@ -57,11 +57,12 @@ impl Sheet<'_> {
     }
 
     fn frame(&self, index: usize, [x, y]: [u32; 2]) -> Value {
-        let (source, [width, height], timing) = (self.pieces[index].source, self.clip.size(), &self.clip.timing);
+        let (source, [width, height], timing) =
+            (self.pieces[index].source, self.animation.size(), &self.animation.timing);
         json!({
             "frame": { "x": x, "y": y, "w": source.width, "h": source.height },
             "rotated": false,
-            "trimmed": self.pieces[index].pixels.size() != self.clip.size(),
+            "trimmed": self.pieces[index].pixels.size() != self.animation.size(),
             "spriteSourceSize": { "x": source.x, "y": source.y, "w": source.width, "h": source.height },
             "sourceSize": { "w": width, "h": height },
             "anchor": { "x": self.pivot()[0] / f64::from(width), "y": self.pivot()[1] / f64::from(height) },
@@ -71,7 +72,7 @@ impl Sheet<'_> {
 
     /// A `SpriteFrames` resource. Margins restore each frame to the whole canvas, so that it stays centred.
     pub fn godot(&self) -> String {
-        let ([width, height], crop) = (self.clip.effect.size(), self.clip.crop.unwrap_or_default());
+        let ([width, height], crop) = (self.animation.source.size(), self.animation.crop.unwrap_or_default());
         let mut parts = vec![format!(
             "[gd_resource type=\"SpriteFrames\" load_steps={} format=3]",
             self.pages.len() + self.pieces.len() + 1
@@ -100,8 +101,8 @@ impl Sheet<'_> {
         parts.push(format!(
             "[resource]\nanimations = [{{\n\"frames\": [\n{}\n],\n\"loop\": {},\n\"name\": &\"default\",\n\"speed\": {:?}\n}}]\n",
             frames.join(",\n"),
-            self.clip.effect.scene.period.is_some(),
-            self.clip.timing.fps,
+            self.animation.timing.loops(),
+            self.animation.timing.fps,
         ));
         parts.join("\n\n")
     }

@@ -8,10 +8,13 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use super::{Export, Saved, SheetLayout};
-use crate::disk::Staging;
-use crate::effect::{Clip, Rect};
-use crate::{Frame, Result};
+pub use files::stem_of;
+
+use super::animation::Animation;
+use super::export::{Export, Saved, SheetLayout};
+use crate::disk::{Guard, Staging};
+use crate::error::Result;
+use crate::picture::{Frame, Rect};
 use files::SheetFiles;
 use layout::{Page, within_sheet};
 
@@ -26,24 +29,30 @@ struct Piece {
 }
 
 /// The files that the sheet is sure to have. Fails if one of them may not be replaced.
-pub fn planned_files(clip: &Clip, export: &Export, path: &Path) -> Result<Vec<PathBuf>> {
+pub fn planned_files(animation: &Animation, export: &Export, path: &Path, guard: &Guard) -> Result<Vec<PathBuf>> {
     let layout = &export.sheet;
     let pages = if layout.trim || layout.pack || export.crop {
         1
     } else {
-        layout::pages(&vec![clip.size(); clip.timing.count() as usize], layout)?.len()
+        layout::pages(&vec![animation.size(); animation.timing.count() as usize], layout)?.len()
     };
-    SheetFiles { path, godot: layout.godot }.checked(pages, &clip.effect.guard)
+    SheetFiles { path, godot: layout.godot }.checked(pages, guard)
 }
 
 /// Also returns the files of an earlier, larger sheet, which this one has no use for.
-pub fn write(clip: &Clip, layout: &SheetLayout, path: &Path, staging: &Staging) -> Result<(Saved, Vec<PathBuf>)> {
+pub fn write(
+    animation: &Animation,
+    layout: &SheetLayout,
+    path: &Path,
+    staging: &Staging,
+    guard: &Guard,
+) -> Result<(Saved, Vec<PathBuf>)> {
     let (mut pieces, mut pixels, is_trimmed) = (Vec::new(), 0, layout.trim || layout.pack);
     let keep = |frame: &Frame| {
         if is_trimmed { frame.changes_from(None).unwrap_or(Rect::DOT) } else { Rect::of_size(frame.size()) }
     };
-    refuse_early(clip, is_trimmed.then_some(keep))?;
-    clip.stream(|frames| {
+    refuse_early(animation, is_trimmed.then_some(keep))?;
+    animation.stream(|frames| {
         let first = pieces.len();
         pieces.par_extend(frames.par_iter().map(|frame| {
             let source = keep(frame);
@@ -55,30 +64,30 @@ pub fn write(clip: &Clip, layout: &SheetLayout, path: &Path, staging: &Staging) 
 
     let pages = layout::pages(&pieces.iter().map(|piece| piece.pixels.size()).collect::<Vec<_>>(), layout)?;
     let sheet_files = SheetFiles { path, godot: layout.godot };
-    let files = sheet_files.checked(pages.len(), &clip.effect.guard)?;
+    let files = sheet_files.checked(pages.len(), guard)?;
     let (images, metadata_files) = files.split_at(pages.len());
     for (page, image) in pages.iter().zip(images) {
         staging.write(image, &paint(page, &pieces, layout.extrude.into()).to_png())?;
     }
-    let sheet = metadata::Sheet { clip, name: &sheet_files.name(), pieces: &pieces, pages: &pages, images };
+    let sheet = metadata::Sheet { animation, name: &sheet_files.name(), pieces: &pieces, pages: &pages, images };
     let texts = if layout.godot { vec![sheet.godot()] } else { sheet.json(metadata_files) };
     metadata_files.iter().zip(texts).try_for_each(|(file, text)| staging.write(file, text.as_bytes()))?;
 
-    let mut notes = cuts(clip, &pieces);
+    let mut notes = cuts(animation, &pieces);
     notes.extend((pages.len() > 1).then(|| {
-        format!("the frames take {} pages; `--crop`, `--pack` or a smaller `--scale` would take fewer", pages.len())
+        format!("the frames take {} pages; `Export::crop`, `SheetLayout::pack` or a smaller `Options::scale` would take fewer", pages.len())
     }));
     Ok((Saved { files, notes }, sheet_files.left_over(pages.len())))
 }
 
 /// Refuses a sheet that is plainly too large before all its frames are rendered. `trim` gives what is kept of one.
-fn refuse_early(clip: &Clip, trim: Option<impl Fn(&Frame) -> Rect + Sync>) -> Result<()> {
+fn refuse_early(animation: &Animation, trim: Option<impl Fn(&Frame) -> Rect + Sync>) -> Result<()> {
     const SAMPLES: u32 = 24;
-    let count = u64::from(clip.timing.count());
-    let untrimmed = within_sheet(clip.size().into_iter().map(u64::from).product::<u64>() * count);
+    let count = u64::from(animation.timing.count());
+    let untrimmed = within_sheet(animation.size().into_iter().map(u64::from).product::<u64>() * count);
     let (Err(_), Some(trim)) = (&untrimmed, trim) else { return untrimmed };
-    let (numbers, mut areas) = (clip.timing.spread(SAMPLES), Vec::new());
-    clip.stream_some(numbers.into_iter(), |frames| {
+    let (numbers, mut areas) = (animation.timing.spread(SAMPLES), Vec::new());
+    animation.stream_some(numbers.into_iter(), |frames| {
         areas.extend(frames.iter().map(&trim).map(|kept| u64::from(kept.width) * u64::from(kept.height)));
         Ok(())
     })?;
@@ -104,13 +113,14 @@ fn paint(page: &Page, pieces: &[Piece], extrude: u32) -> Frame {
 }
 
 /// Notes on where the effect is cut short. A background hides whether it is.
-fn cuts(clip: &Clip, pieces: &[Piece]) -> Vec<String> {
-    if clip.bare_frame().is_ok_and(|bare| bare.changes_from(None).is_some()) {
+fn cuts(animation: &Animation, pieces: &[Piece]) -> Vec<String> {
+    if animation.empty_frame().is_ok_and(|empty| empty.changes_from(None).is_some()) {
         return Vec::new();
     }
-    let ([width, height], crop) = (clip.effect.size(), clip.crop.unwrap_or_default());
-    let shows =
-        |pixel: &[u8; 4]| pixel[3] >= FAINT || (clip.premultiplied && pixel.iter().any(|&channel| channel >= FAINT));
+    let ([width, height], crop) = (animation.source.size(), animation.crop.unwrap_or_default());
+    let shows = |pixel: &[u8; 4]| {
+        pixel[3] >= FAINT || (animation.premultiplied && pixel.iter().any(|&channel| channel >= FAINT))
+    };
     let meets_edge = |Piece { pixels, source }: &Piece| {
         let (left, top) = (crop.x + source.x, crop.y + source.y);
         (0..pixels.height).any(|y| match pixels.row(y) {
@@ -118,10 +128,9 @@ fn cuts(clip: &Clip, pieces: &[Piece]) -> Vec<String> {
             row => (left == 0 && shows(&row[0])) || (left + pixels.width == width && shows(&row[row.len() - 1])),
         })
     };
-    let at_edge = pieces.iter().position(meets_edge).map(|index| clip.timing.frames.start as usize + index);
-    let is_unfinished = clip.effect.scene.period.is_none()
-        && pieces.len() > 1
-        && pieces[pieces.len() - 1].pixels.pixels.iter().any(shows);
+    let at_edge = pieces.iter().position(meets_edge).map(|index| animation.timing.frames.start as usize + index);
+    let is_unfinished =
+        !animation.timing.loops() && pieces.len() > 1 && pieces[pieces.len() - 1].pixels.pixels.iter().any(shows);
     let at_edge = at_edge.map(|frame| {
         format!("the edge of the canvas cuts the effect off, first in frame {frame}; a larger `size` would hold it")
     });

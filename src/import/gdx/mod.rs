@@ -4,9 +4,9 @@ mod sections;
 
 use serde_json::{Value, json};
 
-use super::images::one_or_list;
-use super::layer::{Range, gradient};
-use super::{Images, Layer, Outcome};
+use super::Outcome;
+use super::images::{Images, one_or_list};
+use super::layer::{Layer, Range, gradient};
 use sections::{Emitter, Scaled};
 
 /// The population is topped up to its minimum this often.

@@ -7,10 +7,10 @@ use image::{RgbaImage, imageops};
 use serde_json::{Value, json};
 
 use super::{list, number, parse};
-use crate::import::images::loose_name;
-use crate::import::{Images, Kind, Outcome};
+use crate::disk::decode_text;
+use crate::import::images::{Images, loose_name};
+use crate::import::{Kind, Outcome};
 use crate::limits;
-use crate::preset::files;
 
 const MOST_FRAMES: usize = 4096;
 
@@ -84,7 +84,7 @@ fn all_sheets(images: &mut Images) -> Vec<(PathBuf, Value)> {
         sheets.extend(images.files.read(images.folder, &name).ok().map(|bytes| (images.folder.into(), bytes.to_vec())));
     }
     sheets.retain(|(_, bytes)| bytes.len() as u64 <= limits::TEXT_BYTES);
-    sheets.into_iter().filter_map(|(folder, bytes)| Some((folder, parse(&files::decode(&bytes)).ok()?))).collect()
+    sheets.into_iter().filter_map(|(folder, bytes)| Some((folder, parse(&decode_text(&bytes)).ok()?))).collect()
 }
 
 /// The frame called `name`, turned upright and with its trimmed border put back.

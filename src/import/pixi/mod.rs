@@ -6,9 +6,9 @@ mod legacy;
 
 use serde_json::{Value, json};
 
-use super::images::one_or_list;
-use super::layer::Range;
-use super::{Images, Layer, Outcome, tidy};
+use super::images::{Images, one_or_list};
+use super::layer::{Layer, Range};
+use super::{Outcome, tidy};
 use curve::Curve;
 
 fn parse(text: &str) -> Outcome<Value> {

@@ -1,0 +1,91 @@
+//! The options that change a preset as it is loaded.
+
+use std::ops::Range;
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+use fizgig::{ImportOptions, Options, YAxis};
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Effect")]
+pub struct EffectFlags {
+    /// Render this many frames, whatever the duration
+    #[arg(long, value_name = "N")]
+    frames: Option<u32>,
+    /// Render only the frames from A up to but not including B, counted from 0; either may be left out
+    #[arg(long, value_name = "A..B", value_parser = parse_range)]
+    range: Option<Range<u32>>,
+    /// Frames a second; the duration stays
+    #[arg(long, value_name = "N")]
+    fps: Option<f64>,
+    /// Render the same effect at K times the resolution
+    #[arg(long, value_name = "K")]
+    scale: Option<f64>,
+    /// Another take of the same effect
+    #[arg(long, value_name = "N")]
+    seed: Option<u32>,
+    /// A colour, a paint or "transparent"
+    #[arg(long, value_name = "PAINT")]
+    background: Option<String>,
+    /// Change one value, as in layer.flames.rate=800 or vars.hue=red; may be repeated
+    #[arg(long, value_name = "PATH=VALUE")]
+    set: Vec<String>,
+    /// Another folder that presets may read files from; may be repeated
+    #[arg(long = "root", value_name = "FOLDER")]
+    roots: Vec<PathBuf>,
+    #[command(flatten)]
+    import: ImportFlags,
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Other engines' files")]
+pub struct ImportFlags {
+    /// An image, or a PixiJS sheet's JSON, for a file that names none or whose own is missing; may be repeated
+    #[arg(long = "texture", value_name = "FILE")]
+    textures: Vec<PathBuf>,
+    /// Which way y points in a .pex or .plist; by default down only in a .pex without yCoordFlipped
+    #[arg(long, value_name = "WAY")]
+    y_axis: Option<Way>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Way {
+    /// As in Particle Designer and cocos2d
+    Up,
+    /// As in Starling
+    Down,
+}
+
+impl EffectFlags {
+    pub fn options(&self) -> Options {
+        let Self { frames, range, fps, scale, seed, background, set, roots, import } = self.clone();
+        Options {
+            frames,
+            range,
+            fps,
+            scale,
+            seed,
+            background,
+            set,
+            roots,
+            import: import.options(),
+            ..Options::default()
+        }
+    }
+}
+
+impl ImportFlags {
+    pub fn options(&self) -> ImportOptions {
+        let y_axis = self.y_axis.map(|way| match way {
+            Way::Up => YAxis::Up,
+            Way::Down => YAxis::Down,
+        });
+        ImportOptions { textures: self.textures.clone(), y_axis }
+    }
+}
+
+fn parse_range(text: &str) -> Result<Range<u32>, String> {
+    let bound = |text: &str, open: u32| if text.is_empty() { Some(open) } else { text.parse().ok() };
+    let range = text.split_once("..").and_then(|(start, end)| Some(bound(start, 0)?..bound(end, u32::MAX)?));
+    range.ok_or_else(|| "expected two frame numbers, as in 0..50".into())
+}

@@ -1,0 +1,135 @@
+//! Premultiplied light to 8-bit pixels.
+
+use fearless_simd::i32x16;
+use fearless_simd::prelude::*;
+use glam::Vec2;
+
+use crate::math::color::solidity;
+use crate::math::simd::{Colors, LANES, Lanes, channelwise, rows_of, saturate, splat};
+use crate::math::vectors::Vectors;
+use crate::raster::{Background, Band, SQUARE};
+use crate::scene::{Paint, Scene, Step};
+
+/// What an output wants of a finished picture.
+#[derive(Clone, Copy)]
+pub struct OutputMode {
+    pub has_backdrop: bool,
+    pub premultiplied: bool,
+}
+
+impl OutputMode {
+    pub const PREVIEW: Self = Self { has_backdrop: true, premultiplied: false };
+    pub const SHEET: Self = Self { has_backdrop: false, premultiplied: false };
+
+    pub fn backdrop(self, scene: &Scene) -> Option<&Paint> {
+        scene.backdrop().filter(|_| self.has_backdrop)
+    }
+
+    pub fn is_opaque(self, scene: &Scene) -> bool {
+        let has_opaque_background = scene.background.as_ref().is_some_and(Paint::is_opaque);
+        self.backdrop(scene).is_some_and(Paint::is_opaque)
+            || (has_opaque_background && !scene.post.iter().any(Step::changes_alpha))
+    }
+
+    pub fn conversion(self, scene: &Scene) -> Conversion<'_> {
+        let alpha = match (self.is_opaque(scene), self.premultiplied) {
+            (true, _) => Alpha::Opaque,
+            (false, true) => Alpha::Premultiplied,
+            (false, false) => Alpha::Straight,
+        };
+        let paint = self.backdrop(scene).filter(|paint| !matches!(paint, Paint::Flat([0.0, 0.0, 0.0, 1.0])));
+        Conversion { alpha, backdrop: paint.map(|paint| Background { paint, scale: scene.scale }) }
+    }
+}
+
+/// How a finished picture becomes bytes.
+#[derive(Clone, Copy)]
+pub struct Conversion<'a> {
+    pub alpha: Alpha,
+    /// What goes beneath it. Black needs none, since dropping the alpha does the same.
+    pub backdrop: Option<Background<'a>>,
+}
+
+impl Conversion<'_> {
+    /// For the pixels with these `centres`. Each lane holds the four bytes of one.
+    #[inline(always)]
+    pub fn apply<S: Simd>(&self, mut colors: Colors<S>, centres: Vectors<S>) -> Lanes<S> {
+        if let Some(backdrop) = &self.backdrop {
+            let (beneath, uncovered) = (backdrop.at(centres), 1.0 - colors[3]);
+            colors = channelwise!(c => saturate(colors[c] + beneath[c] * uncovered));
+        }
+        self.alpha.export(colors)
+    }
+}
+
+/// How a frame's bytes hold alpha.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Alpha {
+    /// It is known to be 255 everywhere.
+    Opaque,
+    Straight,
+    Premultiplied,
+}
+
+impl Alpha {
+    /// Each lane holds the four bytes of a pixel.
+    #[inline(always)]
+    fn export<S: Simd>(self, colors: Colors<S>) -> Lanes<S> {
+        let simd = colors[0].simd;
+        let colors = match self {
+            Self::Opaque => [colors[0], colors[1], colors[2], splat(simd, 1.0)],
+            Self::Premultiplied => colors,
+            Self::Straight => {
+                let alpha = solidity(colors);
+                let straighten = (alpha * 255.0).simd_ge(0.5).select(1.0 / alpha.max(1e-9), splat(simd, 0.0));
+                channelwise!(c => if c == 3 { alpha } else { colors[c] * straighten })
+            }
+        };
+        let [r, g, b, a] = channelwise!(c => (saturate(colors[c]) * 255.0 + 0.5).to_int::<i32x16<S>>());
+        (r | (g << 8) | (b << 16) | (a << 24)).bitcast()
+    }
+}
+
+/// Writes what [`Conversion::apply`] made to the start of `pixels`, as far as they go.
+#[inline(always)]
+pub fn store<S: Simd>(exported: Lanes<S>, pixels: &mut [[u8; 4]]) {
+    let bytes: [[u8; 4]; LANES] = bytemuck::cast(exported.bitcast::<i32x16<S>>().to_array().map(i32::to_le));
+    match pixels.first_chunk_mut() {
+        Some(whole) => *whole = bytes,
+        None => store_part(bytes, pixels),
+    }
+}
+
+/// Inlined, it would turn every store into a call to `memcpy`.
+#[inline(never)]
+fn store_part(bytes: [[u8; 4]; LANES], pixels: &mut [[u8; 4]]) {
+    pixels.copy_from_slice(&bytes[..pixels.len()]);
+}
+
+/// Rows of a finished frame, for a picture that needs no post step.
+pub struct ByteBand<'a> {
+    pub pixels: &'a mut [[u8; 4]],
+    /// Of the picture. A row holds that many pixels for each conversion.
+    pub width: usize,
+    pub top: usize,
+    pub conversions: &'a [Conversion<'a>],
+}
+
+impl Band for ByteBand<'_> {
+    #[inline(always)]
+    fn put<S: Simd>(&mut self, x: usize, y: usize, blocks: [Colors<S>; 4]) {
+        let simd = blocks[0][0].simd;
+        for (view, conversion) in self.conversions.iter().enumerate() {
+            let bytes = channelwise!(block => {
+                let corner = Vec2::new((x + 4 * block) as f32, (self.top + y) as f32) + 0.5;
+                conversion.apply(blocks[block], SQUARE.load(simd) + Vectors::splat(simd, corner))
+            });
+            for (below, row) in rows_of(bytes).into_iter().enumerate() {
+                let start = ((y + below) * self.conversions.len() + view) * self.width;
+                if let Some(pixels) = self.pixels.get_mut(start + x..start + self.width) {
+                    store(row, pixels);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! A preset's sources, parsed and joined by `extends`.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use toml::de::DeTable;
+
+use super::files::Files;
+use super::merge::merge;
+use super::node::{Node, Table};
+use super::syntax::syntax_problem;
+use super::{files, gallery};
+use crate::diagnostics::{At, Diagnostics, Problem, Source, Span};
+use crate::disk::decode_text;
+use crate::error::Error;
+use crate::limits;
+
+/// The keys at the top of a preset.
+pub const TOP_LEVEL_KEYS: [&str; 5] = ["extends", "vars", "canvas", "layer", "post"];
+
+/// Everything gathered while a preset loads.
+pub struct Document {
+    pub sources: Vec<Source>,
+    pub files: Files,
+    pub problems: Vec<Problem>,
+    pub warnings: Vec<Problem>,
+    /// How many of the sources are files or built-in presets. Options follow them.
+    included: usize,
+}
+
+impl Document {
+    pub fn new(files: Files) -> Self {
+        Self { sources: Vec::new(), files, problems: Vec::new(), warnings: Vec::new(), included: 0 }
+    }
+
+    /// Fails with every problem so far, if there is any.
+    pub fn verdict(&self) -> Result<(), Error> {
+        if self.problems.is_empty() {
+            Ok(())
+        } else {
+            Err(Error::Preset(Diagnostics::new(self.sources.clone(), self.problems.clone())))
+        }
+    }
+
+    /// The warnings so far, and `more`. Those about a base are left out, since the user cannot take its keys away.
+    pub fn warnings(&self, more: Vec<Problem>) -> Diagnostics {
+        let is_own = |warning: &Problem| !(1..self.included).contains(&warning.span.source);
+        Diagnostics::warnings(self.sources.clone(), self.warnings.iter().cloned().chain(more).filter(is_own).collect())
+    }
+
+    /// Reads the file that `name` names, relative to the source in which it is written.
+    fn read_file(&mut self, name: &At<String>) -> Result<Arc<[u8]>, Problem> {
+        self.files.read_named(&self.sources, name)
+    }
+
+    /// Parses `source` and merges it over whatever it extends. `lineage` holds the presets that extend it.
+    pub fn include(&mut self, source: Source, lineage: &mut Vec<PathBuf>) -> Table {
+        let (index, text) = (self.sources.len(), source.text.clone());
+        if self.sources.iter().map(|source| source.text.len()).sum::<usize>() + text.len() > limits::TEXT_BYTES as usize
+        {
+            let message = format!("the preset's text passes the limit of {} bytes", limits::TEXT_BYTES);
+            self.sources.push(Source { text: "".into(), ..source });
+            self.problems.push(Span::new(index, 0..0).problem(message));
+            return Table::default();
+        }
+        self.sources.push(source);
+        self.included = self.sources.len();
+        let (parsed, errors) = DeTable::parse_recoverable(&text);
+        // The first error leaves the parser lost, so any others are likely its echoes.
+        let first = errors
+            .iter()
+            .map(|error| (error.span().unwrap_or(0..0), error.message()))
+            .min_by_key(|(bytes, _)| bytes.start);
+        self.problems.extend(first.map(|(bytes, message)| syntax_problem(&text, Span::new(index, bytes), message)));
+
+        let mut table = Table::from_toml(parsed.get_ref(), index, &mut self.problems);
+        let Some(extends) = table.remove("extends") else { return table };
+        match self.base(&extends, lineage) {
+            Ok(source) => {
+                let mut base = self.include(source, lineage);
+                let mistakes = self.problems.len();
+                merge(&mut base, table, &mut self.problems);
+                // Names may be missing only because their text could not be read.
+                self.problems.truncate(if mistakes > 0 { mistakes } else { usize::MAX });
+                base
+            }
+            Err(problem) => {
+                self.problems.push(problem);
+                table
+            }
+        }
+    }
+
+    fn base(&mut self, extends: &Node, lineage: &mut Vec<PathBuf>) -> Result<Source, Problem> {
+        let name = extends.text().ok_or_else(|| extends.expected("a `.toml` file or the name of a built-in preset"))?;
+        let (identity, source) = if name.to_lowercase().ends_with(".toml") {
+            let bytes = self.read_file(&At { value: name.into(), span: extends.span })?;
+            let path = files::locate(&self.sources[extends.span.source].folder, name);
+            (path.canonicalize().unwrap_or_else(|_| path.clone()), Source::from_file(&path, &decode_text(&bytes)))
+        } else {
+            let unknown =
+                || extends.span.problem(format!("no built-in preset is named `{name}`")).offer(name, gallery::names());
+            let is_file = files::locate(&self.sources[extends.span.source].folder, &format!("{name}.toml")).is_file();
+            let unknown = || if is_file { unknown().help(format!("did you mean `{name}.toml`?")) } else { unknown() };
+            (name.into(), Source::from_text(name, gallery::find(name).ok_or_else(unknown)?.text))
+        };
+        if lineage.contains(&identity) {
+            return Err(extends.span.problem(format!("a cycle of `extends`: `{name}` is already being extended")));
+        }
+        if lineage.len() > limits::NESTING {
+            return Err(extends
+                .span
+                .problem(format!("`extends` is nested deeper than the limit of {}", limits::NESTING)));
+        }
+        lineage.push(identity);
+        Ok(source)
+    }
+}

@@ -1,0 +1,38 @@
+//! The `[canvas]` table.
+
+use crate::diagnostics::At;
+use crate::limits;
+use crate::picture::Color;
+use crate::preset::read::{Bounds, POSITIVE, SEED, table};
+use crate::preset::values::Paint;
+
+pub const FPS: Bounds = Bounds::new(0.01, 1000.0);
+
+table! {
+    pub struct Canvas {
+        /// Width and height in pixels. Default `[512, 512]`.
+        size: At<[u32; 2]> = At { value: [512, 512], ..At::default() } => Bounds::new(1.0, limits::CANVAS_SIDE.into());
+        /// Pixels drawn for each pixel that the preset speaks of. A scale given when rendering multiplies it. Default 1.
+        scale: f64 = 1.0 => POSITIVE;
+        /// A paint that is part of the picture, or `"transparent"`. By default there is none, and the `backdrop` shows.
+background: Option<Paint> = None;
+/// A paint to look at the effect on, beneath the finished picture in every format but a sheet. Default `black`.
+backdrop: Paint = Paint::Flat(Color([0.0, 0.0, 0.0, 1.0]));
+        /// The length in seconds. Default 2.
+        duration: Option<At<f64>> = None => POSITIVE;
+        /// In place of `duration`: the length in frames.
+        frames: Option<At<u32>> = None => Bounds::new(1.0, limits::FRAMES.into());
+        /// Frames a second. Default 50.
+        fps: f64 = 50.0 => FPS;
+        /// Another seed gives another take of the same effect. Default 0.
+        seed: u32 = 0 => SEED;
+        /// Makes the frame after the last equal the first. Default `false`.
+        r#loop: bool = false;
+        /// Turns off all smoothing and snaps positions to whole pixels. Default `false`.
+        pixel_art: bool = false;
+        /// Motion blur: the seconds, up to each frame's time, that it averages. Default 0.
+        shutter: f64 = 0.0 => Bounds::new(0.0, 10.0);
+        /// How many instants the motion blur averages. Default 12.
+        shutter_samples: u32 = 12 => Bounds::new(2.0, 256.0);
+    }
+}

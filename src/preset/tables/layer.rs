@@ -1,0 +1,207 @@
+//! What every `[[layer]]` has.
+
+use glam::Vec2;
+use serde_json::Value as Json;
+
+use super::figure::{Shape, Sprite, Text};
+use super::particles::Particles;
+use super::trail::{Trail, TrailSource};
+use crate::diagnostics::{At, Problem, Span};
+use crate::preset::read::schema::Describer;
+use crate::preset::read::{
+    Bounds, Fields, Keyed, NOT_NEGATIVE, Read, Reader, Reading, SEED, SHARE, choice, schema, table,
+};
+use crate::preset::source::Node;
+use crate::preset::values::{Axes, Grading, Motion, OverTime};
+use crate::style::{Blend, BlendMode, Factor, Factors};
+
+choice! {
+    pub enum LayerType as "layer type" {
+        Particles = "particles", Trail = "trail", Sprite = "sprite", Shape = "shape", Text = "text", Group = "group",
+    }
+}
+
+impl LayerType {
+    /// What seeds the randomness of an unnamed layer. Changing one of these changes users' pictures.
+    pub fn seed_word(self) -> &'static str {
+        match self {
+            Self::Particles => "Particles",
+            Self::Trail => "Trail",
+            Self::Sprite => "Sprite",
+            Self::Shape => "Shape",
+            Self::Text => "Text",
+            Self::Group => "Group",
+        }
+    }
+}
+
+choice! {
+    BlendMode as "blend mode" {
+        Normal = "normal", Add = "add", Screen = "screen", Multiply = "multiply", Subtract = "subtract", Erase = "erase",
+    }
+}
+
+choice! {
+    Factor as "blend factor" {
+        Zero = "zero", One = "one",
+        SourceColor = "src-color", OneMinusSourceColor = "one-minus-src-color",
+        SourceAlpha = "src-alpha", OneMinusSourceAlpha = "one-minus-src-alpha",
+        DestinationColor = "dst-color", OneMinusDestinationColor = "one-minus-dst-color",
+        DestinationAlpha = "dst-alpha", OneMinusDestinationAlpha = "one-minus-dst-alpha",
+    }
+}
+
+table! {
+    pub struct FactorKeys {
+        /// The factor on the layer's premultiplied colour.
+        src: Factor;
+        /// The factor on the colour beneath.
+        dst: Factor;
+        /// `false` lets the `opacity` of particles lower only their alpha, and not their colour. Default `true`.
+        premultiplied: bool = true;
+    }
+}
+
+impl Read for Blend {
+    fn read(node: &Node, reader: Reader) -> Reading<Self> {
+        if node.table().is_none() {
+            return reader.read(node).map(Self::Mode);
+        }
+        let FactorKeys { src, dst, premultiplied } = reader.read(node)?;
+        Ok(Self::Factors(Factors { src, dst, premultiplied }))
+    }
+
+    fn schema(describer: Describer) -> Json {
+        schema::any_of([BlendMode::schema(describer), FactorKeys::schema(describer)])
+    }
+}
+
+table! {
+    pub struct Common {
+        /// A unique name, needed only to refer to the layer.
+        name: Option<At<String>> = None;
+        /// `false` turns the layer off, and for a group everything in it. Default `true`.
+        enabled: bool = true;
+        /// Stands in for the name as the source of the layer's randomness.
+        seed: Option<u32> = None => SEED;
+        /// The layer whose position, angle, scale and delay this one inherits. Under a particle layer, every
+        /// particle carries its own copy of this one.
+        parent: Option<At<String>> = None;
+        /// A motion. Default the centre of the canvas, or the parent's position.
+        position: Option<Motion> = None;
+        /// Degrees clockwise, over time. Default 0.
+        angle: OverTime<f64> = OverTime::constant(0.0);
+        /// A factor or `{ x, y }`, over time. Default 1.
+        scale: OverTime<Axes> = OverTime::constant(Axes(Vec2::ONE)) => Bounds::new(-1000.0, 1000.0);
+        /// Seconds before the layer appears and its clock starts. Default 0.
+        delay: f64 = 0.0 => NOT_NEGATIVE;
+        /// How the layer combines with what is beneath it. Default `normal`.
+        blend: Blend = Blend::Mode(BlendMode::Normal);
+        /// The share of a parent's particles, or of deaths and collisions, that get a copy of this layer. Default 1.
+        chance: f32 = 1.0 => SHARE;
+        /// Multiplies the colour by that of the particle which carries or triggers this layer. Default `false`.
+        inherit_color: bool = false;
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Layer {
+    pub common: Common,
+    pub grading: Grading,
+    pub kind: Kind,
+    pub layer_type: LayerType,
+    pub span: Span,
+    /// A key had a mistake, so checks that compare keys would mislead.
+    pub flawed: bool,
+}
+
+#[derive(Clone, Debug)]
+pub enum Kind {
+    Particles(Box<Particles>),
+    Trail(Trail, TrailSource),
+    Sprite(Sprite),
+    Shape(Shape),
+    Text(Text),
+    Group,
+}
+
+impl Layer {
+    /// The trail that each of its particles drags.
+    pub fn dragged_trail(&self) -> Option<&Trail> {
+        if let Kind::Particles(particles) = &self.kind { particles.trail.as_deref() } else { None }
+    }
+
+    /// Its name, or else its type and its place from 1.
+    pub fn name_at(&self, index: usize) -> String {
+        let unnamed = || format!("{} {}", self.layer_type.seed_word().to_lowercase(), index + 1);
+        self.common.name.as_ref().map_or_else(unnamed, |name| name.value.clone())
+    }
+}
+
+impl Read for Layer {
+    fn read(node: &Node, reader: Reader) -> Reading<Self> {
+        let mistakes = reader.problem_count();
+        let mut fields = Fields::new(node, reader)?;
+        let layer_type = fields.optional("type", None);
+        let common = Common::take(&mut fields).ok_or_else(Problem::reported)?;
+        let grading = Grading::take(&mut fields).ok_or_else(Problem::reported)?;
+        let kind = layer_type.and_then(|layer_type| {
+            let kind = match layer_type {
+                LayerType::Particles => {
+                    Particles::take(&mut fields).map(|particles| Kind::Particles(Box::new(particles)))
+                }
+                LayerType::Trail => Trail::take(&mut fields)
+                    .zip(TrailSource::take(&mut fields))
+                    .map(|(trail, source)| Kind::Trail(trail, source)),
+                LayerType::Sprite => Sprite::take(&mut fields).map(Kind::Sprite),
+                LayerType::Shape => Shape::take(&mut fields).map(Kind::Shape),
+                LayerType::Text => Text::take(&mut fields).map(Kind::Text),
+                LayerType::Group => Some(Kind::Group),
+            };
+            fields.finish();
+            kind
+        });
+        for key in ["blend", "tint", "offset"].into_iter().filter(|_| layer_type == Some(LayerType::Group)) {
+            let problem = |value: &Node| {
+                value.span.problem(format!("a group draws nothing, and does not pass `{key}` on to its layers"))
+            };
+            node.get(key).inspect(|value| {
+                reader.report(problem(value).help("give it to each of them, perhaps through `[vars]`"))
+            });
+        }
+        if node.get("type").is_none() {
+            let types: Vec<_> = LayerType::NAMED.iter().map(|(name, _)| format!("`{name}`")).collect();
+            reader.report(
+                node.span.problem("this layer needs a `type`").help(format!("the choices are {}", types.join(", "))),
+            );
+        }
+        // A layer that cannot be read stays as a group, so that others can still name it.
+        Ok(Self {
+            common,
+            grading,
+            kind: kind.unwrap_or(Kind::Group),
+            layer_type: layer_type.unwrap_or(LayerType::Group),
+            span: node.span,
+            flawed: reader.problem_count() > mistakes,
+        })
+    }
+
+    fn schema(describer: Describer) -> Json {
+        schema::any_of(LayerType::NAMED.iter().map(|(name, layer_type)| {
+            let own = match layer_type {
+                LayerType::Particles => Particles::keys(describer),
+                LayerType::Trail => Trail::keys(describer).into_iter().chain(TrailSource::keys(describer)).collect(),
+                LayerType::Sprite => Sprite::keys(describer),
+                LayerType::Shape => Shape::keys(describer),
+                LayerType::Text => Text::keys(describer),
+                LayerType::Group => Vec::new(),
+            };
+            let keys = [schema::tag(name, "What the layer draws.")]
+                .into_iter()
+                .chain(Common::keys(describer))
+                .chain(Grading::keys(describer))
+                .chain(own);
+            schema::object(schema::mergeable(keys.collect()))
+        }))
+    }
+}

@@ -1,0 +1,17 @@
+//! The tables of a preset, and their keys.
+
+mod area;
+mod canvas;
+mod figure;
+mod layer;
+mod particles;
+mod step;
+mod trail;
+
+pub use area::{Area, LineArea, RectArea, RingArea};
+pub use canvas::{Canvas, FPS};
+pub use figure::{Shape, Sprite, Text};
+pub use layer::{Common, Kind, Layer, LayerType};
+pub use particles::{Attractor, Burst, Collide, Particles, Space};
+pub use step::{Bloom, Blur, Palette, Step, StepType};
+pub use trail::{Trail, TrailSource};

@@ -1,0 +1,201 @@
+//! How layers refer to each other: by name, as parents, and as triggers.
+
+use std::collections::HashMap;
+
+use crate::diagnostics::{At, Problem, Problems, Speller};
+use crate::preset::{Kind, LayerType};
+use crate::{limits, preset};
+
+/// What each copy of a layer rides on.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Host {
+    /// There is one copy.
+    Canvas,
+    /// Each particle of this layer carries one.
+    Particles(usize),
+    /// Each death or collision that names the layer leaves one.
+    Events,
+}
+
+pub struct Hierarchy<'a> {
+    pub layers: &'a [preset::Layer],
+    by_name: HashMap<&'a str, usize>,
+    /// The scene's index of each layer of the preset. They differ, since particles' trails become layers.
+    pub slots: Vec<usize>,
+    pub parents: Vec<Option<usize>>,
+    /// Whether deaths or collisions fire the layer.
+    pub triggered: Vec<bool>,
+    /// Whether any particles collide with the layer.
+    pub is_hit: Vec<bool>,
+    speller: Speller,
+    /// Every layer, after its parent and whatever triggers it.
+    pub order: Vec<usize>,
+}
+
+/// That one layer needs another first, and the name that says so.
+struct Need<'a> {
+    layer: usize,
+    name: &'a At<String>,
+    is_parent: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Visit {
+    Waiting,
+    Open,
+    Done { depth: usize },
+}
+
+impl<'a> Hierarchy<'a> {
+    pub fn new(layers: &'a [preset::Layer], problems: &Problems) -> Self {
+        let mut by_name = HashMap::new();
+        for (index, name) in
+            layers.iter().enumerate().filter_map(|(index, layer)| Some((index, layer.common.name.as_ref()?)))
+        {
+            if *by_name.entry(name.as_str()).or_insert(index) != index {
+                problems.report(name.span.problem(format!("another layer is named `{}` already", name.value)));
+            }
+        }
+        let slots = layers.iter().scan(0, |count, layer| {
+            *count += 1 + usize::from(layer.dragged_trail().is_some());
+            Some(*count - 1)
+        });
+        let mut hierarchy = Self {
+            layers,
+            slots: slots.collect(),
+            by_name,
+            parents: vec![None; layers.len()],
+            triggered: vec![false; layers.len()],
+            is_hit: vec![false; layers.len()],
+            speller: Speller::default(),
+            order: Vec::new(),
+        };
+        let needs = hierarchy.needs(problems);
+        let mut visits = vec![Visit::Waiting; layers.len()];
+        for index in 0..layers.len() {
+            hierarchy.visit(index, 0, &needs, &mut visits, problems);
+        }
+        hierarchy
+    }
+
+    pub fn find(&self, name: &At<String>) -> Result<usize, Problem> {
+        let names = self.layers.iter().filter_map(|layer| Some(layer.common.name.as_ref()?.as_str()));
+        let unknown = || {
+            let problem = name.span.problem(format!("no layer is named `{}`", name.value));
+            self.speller.improve(problem, |problem| problem.suggest(name, names))
+        };
+        self.by_name.get(name.as_str()).copied().ok_or_else(unknown)
+    }
+
+    /// Like [`Self::find`], for a layer that must be one of `types`.
+    pub fn find_of(&self, name: &At<String>, types: &[LayerType], what: &str) -> Result<usize, Problem> {
+        let index = self.find(name)?;
+        match &self.layers[index] {
+            layer if types.contains(&layer.layer_type) => Ok(index),
+            layer if layer.flawed => Err(Problem::reported()),
+            _ => Err(name.span.problem(format!("`{}` is not {what}", name.value))),
+        }
+    }
+
+    /// The nearest particle layer above `index`, whose particles each carry a copy of it.
+    pub fn carrier(&self, index: usize) -> Option<usize> {
+        self.ancestors(index).find(|&above| self.layers[above].layer_type == LayerType::Particles)
+    }
+
+    pub fn host(&self, index: usize) -> Host {
+        match self.carrier(index) {
+            _ if self.triggered[index] => Host::Events,
+            Some(carrier) => Host::Particles(self.slots[carrier]),
+            None => Host::Canvas,
+        }
+    }
+
+    /// Whether neither the layer nor a group above it is turned off.
+    pub fn is_enabled(&self, index: usize) -> bool {
+        let groups = self.ancestors(index).filter(|&above| self.layers[above].layer_type == LayerType::Group);
+        groups.chain([index]).all(|layer| self.layers[layer].common.enabled)
+    }
+
+    /// The layer and its ancestors.
+    pub fn lineage(&self, index: usize) -> impl Iterator<Item = usize> + '_ {
+        [index].into_iter().chain(self.ancestors(index))
+    }
+
+    /// The part of its lineage that lies below its carrier.
+    pub fn below_host(&self, index: usize) -> impl Iterator<Item = usize> + '_ {
+        let carrier = self.carrier(index);
+        self.lineage(index).take_while(move |&above| Some(above) != carrier)
+    }
+
+    /// From the parent upwards.
+    pub fn ancestors(&self, index: usize) -> impl Iterator<Item = usize> + '_ {
+        std::iter::successors(self.parents[index], |&above| self.parents[above])
+    }
+
+    fn needs(&mut self, problems: &Problems) -> Vec<Vec<Need<'a>>> {
+        let mut needs: Vec<Vec<Need>> = self.layers.iter().map(|_| Vec::new()).collect();
+        for (index, layer) in self.layers.iter().enumerate() {
+            if let Some(name) = &layer.common.parent {
+                needs[index].extend(self.find(name).map_err(|problem| problems.report(problem)).map(|layer| Need {
+                    layer,
+                    name,
+                    is_parent: true,
+                }));
+            }
+            let Kind::Particles(particles) = &layer.kind else { continue };
+            for name in particles.collide.iter().flat_map(|collide| &collide.with) {
+                self.by_name.get(name.as_str()).inspect(|&&hit| self.is_hit[hit] = true);
+            }
+            for name in particles.on_death.iter().chain(&particles.on_collide) {
+                match self.find_of(name, &[LayerType::Particles], "a particle layer") {
+                    Ok(target) => {
+                        self.triggered[target] = true;
+                        needs[target].push(Need { layer: index, name, is_parent: false });
+                    }
+                    Err(problem) => problems.report(problem),
+                }
+            }
+        }
+        needs
+    }
+
+    /// Orders `index` after what it needs, and returns how deeply it is nested. Links that are at fault are left out.
+    fn visit(
+        &mut self,
+        index: usize,
+        open: usize,
+        needs: &[Vec<Need>],
+        visits: &mut [Visit],
+        problems: &Problems,
+    ) -> usize {
+        if let Visit::Done { depth } = visits[index] {
+            return depth;
+        }
+        visits[index] = Visit::Open;
+        let mut depth = 0;
+        for Need { layer, name, is_parent } in &needs[index] {
+            if visits[*layer] == Visit::Open {
+                problems.report(name.span.problem(match is_parent {
+                    true => format!("a cycle of parents: `{}` leads back to this layer", name.value),
+                    false => format!("a cycle of sub-emitters: `{}` would trigger itself without end", name.value),
+                }));
+                continue;
+            }
+            let above =
+                if open < limits::NESTING { self.visit(*layer, open + 1, needs, visits, problems) } else { open };
+            if above >= limits::NESTING {
+                problems.report(
+                    name.span.problem(format!("layers are nested deeper than the limit of {}", limits::NESTING)),
+                );
+                continue;
+            }
+            depth = depth.max(above + 1);
+            if *is_parent {
+                self.parents[index] = Some(*layer);
+            }
+        }
+        visits[index] = Visit::Done { depth };
+        self.order.push(index);
+        depth
+    }
+}

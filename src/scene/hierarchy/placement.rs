@@ -1,0 +1,86 @@
+//! Where a layer is, given all its ancestors.
+
+use std::sync::Arc;
+
+use glam::Vec2;
+
+use super::graph::Host;
+use super::links::Link;
+use crate::math::random::{Id, Purpose};
+use crate::math::{Pose, Time};
+
+/// Where a layer is, relative to its host and on its own clock.
+#[derive(Clone)]
+pub struct Placement {
+    pub host: Host,
+    /// From the host's start to that of the layer's clock.
+    pub delay: Time,
+    /// The loop's period, if the layer's clock wraps with it. A particle's copy just lives and dies.
+    pub period: Option<Time>,
+    /// The ancestors below the host and then the layer, outermost first.
+    chain: Vec<Arc<Link>>,
+    still: Option<Pose>,
+    /// Times at which the layer may jump or turn sharply, in order. In a loop, those of one period.
+    corners: Vec<Time>,
+}
+
+impl Placement {
+    pub fn new(host: Host, period: Option<Time>, chain: Vec<Arc<Link>>) -> Self {
+        let delay = chain.last().map_or(Time::ZERO, |link| link.delay);
+        let mut corners = Vec::new();
+        for link in chain.iter().filter(|link| !link.transform.is_still()) {
+            let own = link.transform.corners().filter(|&time| time == time.phase(period));
+            corners.extend(own.chain(period.map(|_| Time::ZERO)).map(|time| (time + link.delay - delay).phase(period)));
+        }
+        corners.sort();
+        corners.dedup();
+        let mut placement = Self { host, delay, period, chain, still: None, corners };
+        placement.still =
+            placement.chain.iter().all(|link| link.transform.is_still()).then(|| placement.at(Time::ZERO));
+        placement
+    }
+
+    #[inline]
+    pub fn at(&self, clock: Time) -> Pose {
+        self.still.unwrap_or_else(|| {
+            let poses =
+                self.chain.iter().map(|link| link.transform.at((clock + self.delay - link.delay).phase(self.period)));
+            poses.reduce(|outer, inner| outer.then(&inner)).unwrap_or(Pose::IDENTITY)
+        })
+    }
+
+    /// The position of [`Self::at`], which is quicker to find.
+    #[inline]
+    pub fn position(&self, clock: Time) -> Vec2 {
+        match &self.chain[..] {
+            [only] => only.transform.position(clock.phase(self.period)),
+            _ => self.at(clock).position,
+        }
+    }
+
+    /// Whether its position on its host never changes, though it may turn there.
+    pub fn stays_put(&self) -> bool {
+        let Some((own, above)) = self.chain.split_last() else { return true };
+        own.transform.stays_put() && above.iter().all(|link| link.transform.is_still())
+    }
+
+    /// Whether the layer sits exactly on its host.
+    pub fn is_identity(&self) -> bool {
+        self.still == Some(Pose::IDENTITY)
+    }
+
+    /// The corners after `from`, up to and including `to`.
+    pub fn corners(&self, from: Time, to: Time) -> impl Iterator<Item = Time> + '_ {
+        let lap = |time: Time| self.period.filter(|_| !self.corners.is_empty()).map_or(0, |period| time.laps(period).0);
+        (lap(from)..=lap(to)).flat_map(move |lap| {
+            let base = self.period.unwrap_or(Time::ZERO) * lap;
+            let first = self.corners.partition_point(|&corner| base + corner <= from);
+            self.corners[first..].iter().map(move |&corner| base + corner).take_while(move |&corner| corner <= to)
+        })
+    }
+
+    /// Whether chance gives `host` a copy.
+    pub fn is_carried_by(&self, host: Id) -> bool {
+        self.chain.iter().all(|link| link.chance == 1.0 || link.id.join(host).unit(Purpose::Chance) < link.chance)
+    }
+}

@@ -1,0 +1,245 @@
+//! Warnings about keys that can have no effect.
+
+use std::collections::HashSet;
+
+use super::Scene;
+use super::emitter::Emitter;
+use super::figure::Art;
+use super::hierarchy::Host;
+use super::layer::{Content, Layer};
+use super::paint::{Shader, TextureSet};
+use super::path::FlatPath;
+use super::trail::Trail;
+use crate::diagnostics::Problem;
+use crate::math::Time;
+use crate::preset;
+use crate::preset::{Kind, LayerType, Node, Particles, Preset, Space};
+use crate::style::{Aim, Blend, BlendMode, Face, Factors, Front};
+
+/// For a preset that has no mistakes.
+pub fn idle_keys(preset: &Preset, scene: &Scene) -> Vec<Problem> {
+    let mut warnings = Vec::new();
+    let mut root = Table { node: Some(&preset.tree), warnings: &mut warnings };
+    canvas(preset, root.inner("canvas"));
+    root.first_eases();
+
+    let followed = followed_names(&preset.layers);
+    let nodes = preset.tree.get("layer").and_then(Node::list).unwrap_or_default();
+    // A particle layer's trail comes just before it.
+    for ((spec, node), layers) in preset.layers.iter().zip(nodes).zip(scene.layers.chunk_by(|a, b| a.place == b.place))
+    {
+        let (mut table, layer) = (Table { node: Some(node), warnings: &mut warnings }, &layers[layers.len() - 1]);
+        let is_followed = spec.common.name.as_ref().is_some_and(|name| followed.contains(name.as_str()));
+        common(spec, layer, is_followed, &mut table);
+        table.textures();
+        match (&spec.kind, &layer.content) {
+            (Kind::Particles(spec), Content::Particles(emitter)) => {
+                birth(spec, emitter, layer, &mut table);
+                motion(spec, emitter, scene, is_followed, &mut table);
+                appearance(spec, emitter, layer, is_followed, &mut table);
+                if let Content::Trail(dragged) = &layers[0].content {
+                    trail(dragged, &mut table.inner("trail"));
+                    table.inner("trail").textures();
+                }
+            }
+            (Kind::Trail(_, source), Content::Trail(own)) => {
+                trail(own, &mut table);
+                table.idle("prewarm", source.prewarm > 0.0 && scene.period.is_some(), LOOP_PREWARMS);
+                table.idle(
+                    "prewarm",
+                    source.prewarm > 0.0 && source.path.is_some(),
+                    "a trail with a `path` is whole at once",
+                );
+            }
+            (Kind::Sprite(_), Content::Figure(figure)) => {
+                if let Art::Image { textures, .. } = &figure.art {
+                    flipbook(textures, &mut table);
+                }
+            }
+            (Kind::Text(text), _) => {
+                table.idle("align", text.text.lines().count() < 2, "there is only one line; `anchor` places the text");
+                table.idle("antialias", text.antialias && scene.pixel_art, "pixel art is never smoothed");
+            }
+            _ => {}
+        }
+    }
+    warnings
+}
+
+const LOOP_PREWARMS: &str = "a loop prewarms itself";
+
+/// A table of the preset, if it is there.
+struct Table<'a> {
+    node: Option<&'a Node>,
+    warnings: &'a mut Vec<Problem>,
+}
+
+impl Table<'_> {
+    fn inner(&mut self, key: &str) -> Table<'_> {
+        Table { node: self.node.and_then(|node| node.get(key)), warnings: self.warnings }
+    }
+
+    fn has(&self, key: &str) -> bool {
+        self.node.is_some_and(|node| node.get(key).is_some())
+    }
+
+    /// Warns at `key` if it is written, and `is_idle`. A 0 or `false` asks for nothing, and may be a var's.
+    fn idle(&mut self, key: &str, is_idle: bool, why: &str) {
+        let mut entries = self.node.and_then(Node::table).into_iter().flat_map(|table| &table.0);
+        if let Some((key, _)) = entries.find(|(name, value)| is_idle && name.value == key && !value.is_off()) {
+            self.warnings.push(key.span.problem(format!("`{}` has no effect: {why}", key.value)));
+        }
+    }
+
+    fn textures(&mut self) {
+        let Some(texture) = self.node.and_then(|node| node.get("texture")) else { return };
+        for node in texture.list().unwrap_or(std::slice::from_ref(texture)) {
+            let mut table = Table { node: Some(node), warnings: self.warnings };
+            table.idle("palette", !table.has("pixels"), "it colours `pixels`");
+            for key in ["grid", "cells"] {
+                table.idle(key, table.has("frames"), "each of `frames` is one cell");
+            }
+        }
+    }
+
+    /// An ease shapes the way into its key, and no way leads into the first.
+    fn first_eases(&mut self) {
+        fn visit(node: &Node, warnings: &mut Vec<Problem>) {
+            if let Some([at, _, ease]) = node.list().and_then(<[_]>::first).and_then(Node::list)
+                && at.number().is_some()
+                && ease.text().is_some_and(|ease| ease != "linear")
+            {
+                let problem = ease.span.problem("this ease has no effect: an ease shapes the way into its key");
+                warnings.push(problem.help("move it to the next key"));
+            }
+            node.children().for_each(|child| visit(child, warnings));
+        }
+        self.node.inspect(|node| visit(node, self.warnings));
+    }
+}
+
+/// The layers that are another's parent, or that an attractor follows.
+fn followed_names(layers: &[preset::Layer]) -> HashSet<&str> {
+    let attractors = layers.iter().flat_map(|layer| match &layer.kind {
+        Kind::Particles(particles) => &particles.attractors[..],
+        _ => &[],
+    });
+    let parents = layers.iter().map(|layer| &layer.common.parent);
+    parents.chain(attractors.map(|attractor| &attractor.layer)).flatten().map(|name| name.as_str()).collect()
+}
+
+fn canvas(preset: &Preset, mut table: Table) {
+    table.idle("shutter_samples", !table.has("shutter"), "there is no `shutter`");
+    // A background from the options is meant to set a backdrop aside.
+    let source_of = |key| Some(preset.tree.get("canvas")?.get(key)?.span.source);
+    let is_covered = source_of("background").is_some_and(|source| source < preset.first_option);
+    table.idle("backdrop", is_covered, "a `background` is set");
+}
+
+fn common(spec: &preset::Layer, layer: &Layer, is_followed: bool, table: &mut Table) {
+    const ALONE: &str = "no particle carries or fires this layer";
+    let is_alone = layer.placement.host == Host::Canvas;
+    table.idle("chance", is_alone && spec.common.chance < 1.0, ALONE);
+    if spec.layer_type == LayerType::Group {
+        table.idle("inherit_color", true, "a group does not pass it on to its layers");
+        for key in ["position", "angle", "scale", "delay"] {
+            table.idle(key, !is_followed, "no layer has this group as its `parent`");
+        }
+    } else {
+        table.idle("inherit_color", is_alone, ALONE);
+    }
+    let is_fixed = matches!(spec.layer_type, LayerType::Group | LayerType::Shape | LayerType::Text);
+    table.idle("seed", is_fixed && !table.has("chance"), "nothing in this layer is random");
+    let is_straight = matches!(layer.blend, Blend::Factors(Factors { premultiplied: false, .. }));
+    let is_misplaced = is_straight && spec.layer_type != LayerType::Particles;
+    if let Some(key) = table.node.filter(|_| is_misplaced).and_then(|node| node.get("blend")?.get("premultiplied")) {
+        table.warnings.push(key.span.problem("`premultiplied` has no effect: it is for particles"));
+    }
+}
+
+fn birth(spec: &Particles, emitter: &Emitter, layer: &Layer, table: &mut Table) {
+    let is_still = layer.placement.stays_put();
+    table.idle(
+        "spacing",
+        is_still && !matches!(layer.placement.host, Host::Particles(_)),
+        "the emitter does not move, so it gives one birth and no more",
+    );
+    table.idle("inherit_velocity", is_still && layer.placement.host == Host::Canvas, "the emitter does not move");
+    table.idle(
+        "space",
+        spec.space == Space::Local && layer.placement.host == Host::Events,
+        "a layer that is fired stays put",
+    );
+    table.idle("prewarm", layer.placement.period.is_some(), LOOP_PREWARMS);
+    for burst in spec.bursts.iter().filter(|_| layer.placement.period.is_none()) {
+        let is_early = burst.every.is_none() && Time::from_seconds(burst.time.high) < emitter.schedule.start;
+        if is_early || Time::from_seconds(burst.time.low) >= emitter.schedule.stop {
+            let problem = burst.span.problem("this burst has no effect: its time lies outside the window of emission");
+            table.warnings.push(problem.help("see `start`, `stop` and `prewarm`"));
+        }
+    }
+    match spec.area.as_deref() {
+        Some(preset::Area::Ring(ring)) => {
+            table.inner("area").idle("by_radius", ring.ring.low == ring.ring.high, "the ring has one radius")
+        }
+        Some(preset::Area::Path(path)) => {
+            let is_open = !FlatPath::new(&path.path.0).is_closed();
+            table.inner("area").idle("edge", is_open, "an open path is all edge");
+        }
+        _ => {}
+    }
+}
+
+fn motion(spec: &Particles, emitter: &Emitter, scene: &Scene, is_followed: bool, table: &mut Table) {
+    let is_unlaunched = !table.has("speed") && spec.orbit.is_none();
+    let is_aimless = is_unlaunched && emitter.appearance.face == Face::Fixed && !is_followed;
+    for key in ["direction", "aim"] {
+        table.idle(key, is_aimless, "there is no `speed`");
+    }
+    let movers = ["gravity", "inherit_velocity", "radial", "tangential", "attractors", "collide"];
+    let has_no_velocity = !table.has("speed") && !movers.iter().any(|key| table.has(key));
+    for key in ["drag", "max_speed"] {
+        table.idle(key, has_no_velocity, "the particles have no velocity of their own");
+    }
+    // What a fatal hit fires may still take the velocity of the rebound.
+    let mut fired =
+        emitter.on_collide.iter().chain(&emitter.on_death).filter_map(|&layer| scene.layers[layer].emitter());
+    let is_felt = fired.any(|fired| fired.inherit_velocity != 0.0 || fired.aim == Aim::Motion);
+    for key in ["bounce", "friction"] {
+        let dies = emitter.collide().is_some_and(|collide| collide.die);
+        table.inner("collide").idle(key, dies && !is_felt, "with `die`, particles end at their first hit");
+    }
+}
+
+fn appearance(spec: &Particles, emitter: &Emitter, layer: &Layer, is_followed: bool, table: &mut Table) {
+    let textures = &emitter.appearance.textures;
+    let is_overruled = spec.stretch > 0.0 && spec.face != Face::Velocity;
+    table.idle("face", is_overruled, "with `stretch`, particles face their velocity");
+    let is_opaque = |shader: &Shader| match shader {
+        Shader::Image(texture) => texture.bitmap.texels.iter().all(|texel| texel[3] == 255),
+        other => !matches!(other, Shader::Glow),
+    };
+    table.idle("cutoff", spec.cutoff.is_some() && textures.shaders.iter().all(is_opaque), "the texture is opaque");
+    let is_round = textures.shaders.iter().all(|shader| matches!(shader, Shader::Glow | Shader::Disc { .. }));
+    for key in ["rotation", "spin", "spin_acceleration", "face"] {
+        let is_unseen = is_round && spec.height.is_none() && spec.stretch == 0.0 && !is_followed;
+        table.idle(key, is_unseen, "the texture is round");
+    }
+    let is_unordered = matches!(layer.blend, Blend::Mode(BlendMode::Add | BlendMode::Screen | BlendMode::Multiply));
+    table.idle("front", spec.front == Front::Oldest && is_unordered, "with this `blend`, order does not matter");
+    flipbook(textures, table);
+}
+
+fn flipbook(textures: &TextureSet, table: &mut Table) {
+    for key in ["fps", "loop", "random_start"] {
+        table.inner("texture").idle(key, textures.shaders.len() == 1, "the texture has only one cell");
+    }
+}
+
+fn trail(trail: &Trail, table: &mut Table) {
+    let is_even = trail.textures.shaders.iter().all(|shader| matches!(shader, Shader::Profile(_)));
+    for key in ["tile", "scroll"] {
+        table.idle(key, is_even, "the texture is the same all along");
+    }
+    flipbook(&trail.textures, table);
+}

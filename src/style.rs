@@ -1,0 +1,109 @@
+//! The plain choices that a preset makes and that the later stages act on.
+
+/// How a layer combines with what is beneath it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Blend {
+    Mode(BlendMode),
+    Factors(Factors),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BlendMode {
+    Normal,
+    Add,
+    Screen,
+    Multiply,
+    Subtract,
+    Erase,
+}
+
+/// As in `glBlendFunc`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Factors {
+    pub src: Factor,
+    pub dst: Factor,
+    /// Whether the opacity of particles lowers their colour, as well as their alpha.
+    pub premultiplied: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Factor {
+    Zero,
+    One,
+    SourceColor,
+    OneMinusSourceColor,
+    SourceAlpha,
+    OneMinusSourceAlpha,
+    DestinationColor,
+    OneMinusDestinationColor,
+    DestinationAlpha,
+    OneMinusDestinationAlpha,
+}
+
+/// What a launch direction is measured from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Aim {
+    Fixed,
+    Outward,
+    Motion,
+}
+
+/// What a particle's rotation is measured from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Face {
+    Fixed,
+    Velocity,
+    Direction,
+}
+
+/// Which particles are drawn last.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Front {
+    Newest,
+    Oldest,
+}
+
+/// How a trail's quads meet.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Joint {
+    Smooth,
+    Miter,
+    Extend,
+    Stretch,
+    Edge,
+    Snap,
+}
+
+/// How a trail ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cap {
+    Butt,
+    Round,
+}
+
+/// Where a trail lies, looking the way it travels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Side {
+    Both,
+    Left,
+    Right,
+}
+
+/// How lines of text line up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Align {
+    Left,
+    Center,
+    Right,
+}
+
+impl Align {
+    /// How much of the room left over goes before a line.
+    pub fn indent(self) -> f64 {
+        match self {
+            Self::Left => 0.0,
+            Self::Center => 0.5,
+            Self::Right => 1.0,
+        }
+    }
+}
