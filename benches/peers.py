@@ -3,12 +3,9 @@
 usage: peers.py FIZGIG [draw] [gif] [lossless]
 """
 
-import statistics
 import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -16,25 +13,13 @@ import numpy as np
 import scenes
 from opengl import Painter
 from PIL import Image, ImageSequence
+from timing import race
 
-ROUNDS = 3
 CLIPS = ["campfire", "smoke-plume", "portal"]
 
 
 def run(*words: object) -> None:
     subprocess.run([str(word) for word in words], check=True, stdout=subprocess.DEVNULL, stdin=subprocess.DEVNULL)
-
-
-def race(jobs: Sequence[Callable[[], object]]) -> list[float]:
-    """The median seconds of each job. They take turns, so that a busy moment slows them all."""
-
-    def seconds(job: Callable[[], object]) -> float:
-        start = time.perf_counter()
-        job()
-        return time.perf_counter() - start
-
-    rounds = [[seconds(job) for job in jobs] for _ in range(ROUNDS)]
-    return [statistics.median(times) for times in zip(*rounds, strict=True)]
 
 
 def draw(fizgig: str, folder: Path) -> None:

@@ -5,21 +5,16 @@ usage: scaling.py FIZGIG
 
 import json
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+
+from timing import race
 
 RAW = "--format raw -o -"
-
-
-class Cost(NamedTuple):
-    seconds: float
-    megabytes: float
 
 
 def field(size: list[int], frames: int, count: int, keys: str, seed: int = 0) -> str:
@@ -39,22 +34,23 @@ blend = "add"
 """
 
 
-def run(fizgig: str, arguments: str) -> Cost:
-    start = time.perf_counter()
+def run(fizgig: str, arguments: str) -> float:
+    """Returns the most megabytes that it held."""
     process = subprocess.Popen([fizgig, "--quiet", *arguments.split()], stdout=subprocess.DEVNULL)
     _, process.returncode, usage = os.wait4(process.pid, 0)
     if process.returncode != 0:
         sys.exit(f"failed: {arguments}")
-    return Cost(time.perf_counter() - start, usage.ru_maxrss / 1000)
+    return usage.ru_maxrss / 1000
 
 
 def compare(fizgig: str, name: str, first: str, second: str, rounds: int = 9) -> str:
-    """The two take turns, so that a busy moment slows both."""
-    pairs = [(run(fizgig, first), run(fizgig, second)) for _ in range(rounds)]
-    ratio = statistics.median(b.seconds / a.seconds for a, b in pairs)
-    seconds = (f"{statistics.median(cost.seconds for cost in side):.2f}" for side in zip(*pairs, strict=True))
-    megabytes = (f"{max(cost.megabytes for cost in side):.0f}" for side in zip(*pairs, strict=True))
-    return f"| {name} | {', '.join(seconds)} | {ratio:.3g}x | {', '.join(megabytes)} |"
+    peaks = {first: 0.0, second: 0.0}
+
+    def job(arguments: str) -> None:
+        peaks[arguments] = max(peaks[arguments], run(fizgig, arguments))
+
+    a, b = race([partial(job, first), partial(job, second)], rounds)
+    return f"| {name} | {a:.2f}, {b:.2f} | {b / a:.3g}x | {peaks[first]:.0f}, {peaks[second]:.0f} |"
 
 
 def effects(fizgig: str) -> Iterator[str]:
@@ -89,9 +85,7 @@ def batches(fizgig: str) -> Iterator[str]:
 
 def gallery(fizgig: str) -> str:
     names = [preset["name"] for preset in json.loads(subprocess.check_output([fizgig, "list", "--json"]))]
-    times = {
-        name: statistics.median(run(fizgig, f"render {name} -o a.gif").seconds for _ in range(3)) for name in names
-    }
+    times = dict(zip(names, race([partial(run, fizgig, f"render {name} -o a.gif") for name in names]), strict=True))
     slowest = max(times, key=times.__getitem__)
     return f"The slowest built-in preset, {slowest}, becomes a GIF in {times[slowest]:.2f} s."
 

@@ -111,3 +111,27 @@ fn a_stroke_lies_over_the_edge_of_its_fill_and_the_two_fade_as_one() {
         assert!((found_red - red).abs() < 1.5 && (found_blue - blue).abs() < 1.5, "{keys}: {found_red} {found_blue}");
     }
 }
+
+#[test]
+fn every_blend_factor_has_its_opengl_meaning() {
+    let (source, alpha, under) = (0.4, 0.5, 0.2);
+    let factors = [
+        ("zero", 0.0),
+        ("one", 1.0),
+        ("src-color", source),
+        ("one-minus-src-color", 1.0 - source),
+        ("src-alpha", alpha),
+        ("one-minus-src-alpha", 1.0 - alpha),
+        ("dst-color", under),
+        ("one-minus-dst-color", 1.0 - under),
+        ("dst-alpha", 1.0),
+        ("one-minus-dst-alpha", 0.0),
+    ];
+    for (name, factor) in factors {
+        let layer = format!(
+            "type = 'shape', rect = [8, 8], fill = [0.8, 0.8, 0.8, 0.5], blend = {{ src = '{name}', dst = 'one' }}"
+        );
+        let red = at(0.0, "size = [4, 4], background = [0.2, 0.2, 0.2]", &[&layer]).pixel(1, 1)[0];
+        assert!((f64::from(red) - 255.0 * (source * factor + under)).abs() <= 0.51, "{name}: {red}");
+    }
+}

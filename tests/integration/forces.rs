@@ -63,3 +63,28 @@ fn turbulence_carries_particles_at_about_its_strength() {
     let mean = before.iter().zip(&after).map(|(a, b)| libm::hypot(a[0] - b[0], a[1] - b[1])).sum::<f64>() / 40.0;
     assert!((3.5..6.5).contains(&mean), "{mean}");
 }
+
+#[test]
+fn a_pull_fades_evenly_to_its_radius() {
+    // Half way out, it has half its strength: 20 px/s², which gives 10 px in a second.
+    let pulled = dot("attractors = [{ position = [10032, 32], strength = 40, radius = 20000 }]");
+    assert_spots(&at(1.0, "size = [64, 64]", &[&pulled]), &[[42.0, 32.0]], 0.05);
+}
+
+#[test]
+fn a_direction_that_changes_over_life_bends_the_way() {
+    // Half of a half circle of radius 20.
+    let bent = dot("lifetime = 2, speed = 31.416, direction = { from = 0, to = 180 }");
+    assert_spots(&at(1.0, "size = [64, 64]", &[&bent]), &[[52.0, 52.0]], 0.3);
+}
+
+#[test]
+fn turbulence_renews_itself_at_its_rate() {
+    // In one huge eddy, the current turns right round in each renewal, and brings a particle back.
+    let carried = |rate: u32, seconds: f64| {
+        let layer = dot(&format!("turbulence = {{ strength = 20, size = 1e5, rate = {rate} }}"));
+        let [x, y] = spots(&at(seconds, "size = [128, 128]", &[&layer]))[0];
+        ((x - 64.0) * (x - 64.0) + (y - 64.0) * (y - 64.0)).sqrt()
+    };
+    assert!(carried(1, 1.0) < 0.1 && carried(1, 0.5) > 1.0 && carried(0, 1.0) > 2.0);
+}

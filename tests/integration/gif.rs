@@ -174,3 +174,13 @@ fn max_size_gives_up_only_what_it_must() {
     let impossible = effect(&preset).write(Vec::new(), &Export { max_size: Some(100), ..Default::default() });
     assert!(impossible.unwrap_err().to_string().contains("does not fit in 100 bytes"));
 }
+
+#[test]
+fn a_range_keeps_its_place_in_time_when_it_is_slowed() {
+    let layer = "type = 'shape', rect = [4, 4], opacity = { keys = [[0, 0], [1, 1]] }";
+    let options = fizgig::Options { range: Some(40..60), ..Default::default() };
+    let mut gif = Vec::new();
+    effect_with(&preset("size = [4, 4], fps = 100", &[layer]), &options).write(&mut gif, &Default::default()).unwrap();
+    let shown = decode(&gif);
+    assert_eq!((shown.len(), shown[0].0[(1, 1)][0]), (10, 102));
+}

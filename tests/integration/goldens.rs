@@ -296,3 +296,12 @@ fn the_library_checks_a_golden_in_one_call() {
     let panic = std::panic::catch_unwind(|| fizgig::golden::assert_matches(&preset, &golden)).unwrap_err();
     assert!(panic.downcast_ref::<String>().unwrap().contains("frame 4 differs"));
 }
+
+#[test]
+fn diff_sees_a_change_in_alpha_alone() {
+    let sandbox = Sandbox::new();
+    for (name, color) in [("a.png", "#0008"), ("b.png", "#0009")] {
+        sandbox.write(name, at(0.0, &format!("size = [4, 4], background = '{color}'"), &[]).to_png());
+    }
+    sandbox.run("diff a.png b.png --tolerance 16").expect(1, "by up to 17 levels");
+}

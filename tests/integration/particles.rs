@@ -245,3 +245,59 @@ fn a_negative_scale_gives_a_mirror_image() {
         assert!(places(&plain).all(|(x, y, pixel)| most_apart(&pixel, &mirrored.pixel(199 - x, y)) <= 3), "{keys}");
     }
 }
+
+#[test]
+fn particles_take_the_colour_of_the_pixel_they_are_born_in() {
+    let area = "area = { image = { pixels = 'rb', palette = { r = 'red', b = 'blue' } }, size = 40, colors = true }";
+    let frame = at(
+        0.0,
+        "size = [64, 64]",
+        &[&format!("type = 'particles', bursts = [{{ count = 2000 }}], texture = 'square', size = 2, {area}")],
+    );
+    assert_eq!((frame.pixel(20, 32), frame.pixel(44, 32)), (RED, [0, 0, 255, 255]));
+}
+
+#[test]
+fn what_a_particle_carries_turns_with_it() {
+    let carried = "type = 'sprite', parent = 'host', texture = 'square', size = 2, position = [20, 0]";
+    for keys in
+        ["face = 'direction', direction = 90", "rotation = 90", "spin = 45, rotation = 45", "spin_acceleration = 180"]
+    {
+        assert_spots(
+            &at(1.0, "size = [64, 64]", &[&dot(&format!("name = 'host', opacity = 0, {keys}")), carried]),
+            &[[32.0, 52.0]],
+            0.05,
+        );
+    }
+}
+
+#[test]
+fn what_a_particle_carries_may_inherit_its_opacity() {
+    let host = "type = 'particles', name = 'host', bursts = [{ count = 1 }], size = 0, color = 'red', opacity = 0.4";
+    let carried = "type = 'sprite', parent = 'host', texture = 'square', inherit_color = true";
+    assert_eq!(at(0.0, "size = [64, 64]", &[host, carried]).pixel(32, 32), [102, 0, 0, 255]);
+}
+
+#[test]
+fn a_delay_counts_from_the_birth_or_the_death_that_starts_the_layer() {
+    let late = |keys: &str| dot(&format!("name = 'late', delay = 0.2, speed = 20, direction = 0, {keys}"));
+    let host = |keys: &str| {
+        format!("type = 'particles', name = 'host', bursts = [{{ time = 0.1, count = 1 }}], size = 0, {keys}")
+    };
+    assert_spots(
+        &at(1.0, "size = [64, 64]", &[&host("lifetime = 9"), &late("parent = 'host'")]),
+        &[[46.0, 32.0]],
+        0.05,
+    );
+    let fired = [&host("lifetime = 0.3, on_death = 'late'")[..], &late("seed = 1")];
+    assert_spots(&at(1.0, "size = [64, 64]", &fired), &[[40.0, 32.0]], 0.05);
+}
+
+#[test]
+fn in_a_loop_spacing_stretches_to_close_evenly() {
+    // 160 pixels round hold 4.3 spacings, so there are four, at the corners.
+    let layer = "type = 'particles', spacing = 37, lifetime = 1, texture = 'square', size = 2, \
+                 position = { path = 'M 10 10 H 50 V 50 H 10 Z', duration = 1 }";
+    let corners = [[10.0, 10.0], [50.0, 10.0], [50.0, 50.0], [10.0, 50.0]];
+    assert_spots(&at(0.1, "size = [64, 64], loop = true, duration = 1", &[layer]), &corners, 0.1);
+}

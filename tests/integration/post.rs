@@ -83,3 +83,44 @@ fn motion_blur_averages_over_the_shutter() {
     let frame = at(0.5, "size = [120, 20], shutter = 0.2, shutter_samples = 40", &[bar]);
     assert_eq!([50, 70, 90, 106].map(|x| frame.pixel(x, 10)[0]), [0, 64, 64, 0]);
 }
+
+fn after(step: &str, canvas: &str, layers: &[&str]) -> fizgig::Effect {
+    effect(&format!("{}post = [{{ {step} }}]", preset(canvas, layers)))
+}
+
+#[test]
+fn a_palette_shows_a_pixel_from_half_alpha() {
+    let shown = |alpha: f32| {
+        let canvas = format!("size = [4, 4], background = [1, 0, 0, {alpha}]");
+        after("type = 'palette', colors = ['red']", &canvas, &[]).frame(0).unwrap().pixel(1, 1)
+    };
+    assert_eq!((shown(0.49), shown(0.51)), ([0; 4], RED));
+}
+
+#[test]
+fn a_dither_only_gains_light_pixels_as_its_grey_brightens() {
+    let dithered = |grey: f32| {
+        let canvas = format!("size = [8, 8], background = [{grey}, {grey}, {grey}]");
+        after("type = 'palette', colors = ['black', 'white'], dither = 1", &canvas, &[]).frame(0).unwrap()
+    };
+    for [darker, lighter] in [[0.2, 0.45], [0.45, 0.55], [0.55, 0.8]].map(|greys| greys.map(dithered)) {
+        assert!(darker.pixels().iter().zip(lighter.pixels()).all(|(darker, lighter)| darker[0] <= lighter[0]));
+    }
+}
+
+#[test]
+fn a_blur_grows_with_the_scale() {
+    // One deviation beyond an edge, 16% is left.
+    let canvas = "size = [64, 8], scale = 3";
+    let frame = after("type = 'blur', radius = 4.5", canvas, &["type = 'shape', rect = [64, 99], position = [0, 4]"])
+        .frame(0)
+        .unwrap();
+    assert!(frame.pixel(96 + 13, 12)[0].abs_diff(40) <= 2, "{:?}", frame.pixel(96 + 13, 12));
+}
+
+#[test]
+fn a_steps_keys_repeat_with_a_loop() {
+    let canvas = "size = [4, 4], background = 'white', loop = true, duration = 1, fps = 5";
+    let fading = after("type = 'color', tint = { keys = [[0, 1], [1, 0]] }", canvas, &[]);
+    assert_eq!([1, 6].map(|number| fading.frame(number).unwrap().pixel(0, 0)[0]), [204, 204]);
+}

@@ -163,3 +163,14 @@ fn a_godot_resource_has_a_region_and_margin_for_each_frame() {
         "{resource}"
     );
 }
+
+#[test]
+fn extrusion_repeats_each_edge_and_godots_margins_undo_a_crop() {
+    let sandbox = Sandbox::new();
+    let layer = "type = 'sprite', position = [12, 9], texture = { pixels = \"rg\\nbw\", palette = { r = 'red', g = 'lime', b = 'blue', w = 'white' } }";
+    sandbox.write("a.toml", preset("size = [32, 32], frames = 1", &[layer]));
+    sandbox.succeed("render a.toml -o a.png --format sheet --crop --extrude 1 --godot");
+    let corners = [(0, 0), (3, 0), (0, 3), (3, 3)].map(|corner| sandbox.image("a.png")[corner].0);
+    assert_eq!(corners, [RED, [0, 255, 0, 255], [0, 0, 255, 255], WHITE]);
+    assert!(sandbox.text("a.tres").contains("region = Rect2(1, 1, 2, 2)\nmargin = Rect2(11, 8, 30, 30)"));
+}

@@ -186,3 +186,20 @@ fn a_jittered_path_keeps_its_ends_and_stays_within_its_amount() {
         assert!([10, 189].iter().all(|&x| (99..=100).any(|y| frame.pixel(x, y)[0] > 100)));
     }
 }
+
+#[test]
+fn fade_side_is_strong_on_the_left() {
+    let layer = "type = 'trail', width = 20, lifetime = 1, texture = 'fade-side', position = { keys = [[0, [0, 32]], [1, [64, 32]]] }";
+    let frame = at(1.0, "size = [64, 64]", &[layer]);
+    // Travelling right, the left is above. Pixel centres lie 7.5 of 10 out.
+    assert_eq!((frame.pixel(32, 24)[0], frame.pixel(32, 39)[0]), (223, 32));
+}
+
+#[test]
+fn a_quad_that_twists_shows_its_back() {
+    // The second quad goes from an upright rib to a level one that crosses it.
+    let layer = "type = 'trail', joint = 'edge', width = 40, lifetime = 2, segments = 2, opacity = 0.5, \
+                 position = { keys = [[0, [2, 30]], [1, [32, 30]], [2, [32, 34]]] }";
+    let frame = at(2.0, "size = [64, 64], duration = 3", &[layer]);
+    assert_eq!((frame.pixel(36, 26)[0], frame.pixel(28, 38)[0]), (128, 191));
+}

@@ -1,0 +1,7 @@
+//! The text of a preset.
+
+#![no_main]
+
+use fizgig::{Effect, Options};
+
+libfuzzer_sys::fuzz_target!(|text: &str| fizgig_fuzz::exercise(Effect::from_toml(text, &Options::default())));
