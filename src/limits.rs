@@ -41,9 +41,20 @@ pub const PATH_POINTS: usize = 5_000_000;
 pub const FILE_BYTES: u64 = 64 << 20;
 /// A preset with all that it extends, or another engine's file. Parsed, it can take a hundred times as much.
 pub const TEXT_BYTES: u64 = 8 << 20;
-/// Depth of `extends`, of parents, of sub-emitters and of variables that name variables.
+/// Depth of `extends`, of parents, of sub-emitters, of surfaces and of variables that name variables.
 pub const NESTING: usize = 32;
 /// Values in a preset once its variables are filled in.
 pub const VALUES: usize = 2_000_000;
 /// Each can become hundreds of straight pieces.
 pub const EASES: usize = 50_000;
+/// Layers that are drawn apart, or read as maps.
+pub const SURFACES: usize = 1000;
+/// Pixels that surfaces hold at one time, and that one picture takes with what lies beyond the canvas.
+pub const SURFACE_PIXELS: u64 = 3 * CANVAS_PIXELS;
+/// Pixels that layers' steps work on at one instant, counted once for each step and more for a wide outline.
+pub const PIXELS_STEPPED: u64 = 1_000_000_000;
+/// How far beyond the canvas steps can look, in pixels, through all the surfaces that lie within each other.
+pub const STEP_REACH: u64 = 8192;
+pub const OUTLINE_WIDTH: f64 = 256.0;
+pub const OCTAVES: u32 = 8;
+pub const PALETTE_COLORS: usize = 256;

@@ -26,6 +26,28 @@ pub struct Factors {
     pub premultiplied: bool,
 }
 
+impl Blend {
+    /// How the parts of a layer with this blend mix among themselves, on a surface of their own.
+    pub fn within_layer(self) -> Self {
+        let is_light = matches!(self, Self::Mode(BlendMode::Add | BlendMode::Screen | BlendMode::Subtract));
+        Self::Mode(if is_light { BlendMode::Add } else { BlendMode::Normal })
+    }
+
+    /// Whether even a transparent source changes what is beneath it.
+    pub fn reaches_everywhere(self) -> bool {
+        use Factor::*;
+        matches!(self, Self::Factors(factors) if !matches!(factors.dst, One | OneMinusSourceAlpha | OneMinusSourceColor))
+    }
+}
+
+impl Factors {
+    pub fn reads_destination_alpha(self) -> bool {
+        [self.src, self.dst]
+            .iter()
+            .any(|factor| matches!(factor, Factor::DestinationAlpha | Factor::OneMinusDestinationAlpha))
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Factor {
     Zero,
@@ -106,4 +128,18 @@ impl Align {
             Self::Right => 1.0,
         }
     }
+}
+
+/// What is read of a pixel. Its alpha is the greatest of its four premultiplied channels, so that light counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Measure {
+    Alpha,
+    Brightness,
+}
+
+/// The side of an edge on which an outline or a shadow lies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Flank {
+    Outside,
+    Inside,
 }

@@ -18,11 +18,11 @@ enum Reached {
 }
 
 const REASONS: [&str; Reached::Picture as usize] = [
-    "nothing is born or present in that time; see `delay`, `start`, `rate`, `bursts` and `lifetime`",
+    "nothing is born or present in that time; see `delay`, `start`, `rate`, `bursts`, `lifetime` and `visible`",
     "all that there is has no size, or is a trail that does not move",
     "all that there is lies off the canvas; see `position`, which under a `parent` is measured from that",
     "all that there is is transparent; see `color`, `opacity` and `tint`",
-    "what is drawn does not change what is behind it; see `color`, `texture`, `blend` and the post steps",
+    "what is drawn does not change what is behind it; see `color`, `texture`, `blend`, `mask` and the post steps",
 ];
 
 /// The nearest that any frame so far came to showing something.
@@ -39,7 +39,9 @@ impl Visibility {
     }
 
     pub fn note_drawn(&self, list: &DrawList, bins: &Bins) {
-        let mut sprites = bins.bands.iter().flat_map(|band| &band.sprites).peekable();
+        let is_drawn = |batch: u32| matches!(list.batches[batch as usize].items, Items::Sprites);
+        let mut sprites =
+            bins.bands.iter().flat_map(|band| &band.sprites).filter(|sprite| is_drawn(sprite.batch)).peekable();
         let mut quads = bins.bands.iter().flat_map(|band| &band.quads).peekable();
         let is_on_canvas = sprites.peek().is_some() || quads.peek().is_some();
         let is_visible = |batch: u32| {
@@ -60,7 +62,8 @@ impl Visibility {
     /// What to tell the user, if nothing has shown.
     pub fn note(&self, scene: &Scene) -> Option<String> {
         let reason = REASONS.get(usize::from(self.0.load(Ordering::Relaxed)))?;
-        let has_content = scene.layers.iter().any(|layer| !matches!(layer.content, Content::Nothing));
+        let has_content =
+            scene.layers.iter().any(|layer| !matches!(layer.content, Content::Nothing | Content::Group { .. }));
         let is_only_scenery = scene.layers.is_empty() && (scene.background.is_some() || !scene.post.is_empty());
         let reason = if has_content { reason } else { "no layer that draws is enabled" };
         (!is_only_scenery).then(|| format!("nothing shows in any frame: {reason}"))

@@ -1,32 +1,44 @@
-//! The seventh stage: one frame, from its instants through the rasteriser and the post steps to 8 bits.
+//! The seventh stage: one frame, from the surfaces of its instants through the post steps to 8 bits.
 
 mod blank;
+mod patches;
+mod plan;
+
+use std::collections::HashMap;
 
 use rayon::prelude::*;
 
 pub use blank::Visibility;
 
-use crate::draw::DrawList;
+use crate::draw::{DrawList, PlacedMask, Subject, Turn};
 use crate::error::{Result, within_limit};
-use crate::math::Time;
+use crate::math::{NoiseClock, Time};
 use crate::picture::Frame;
-use crate::post::{ByteBand, Conversion, PlanePool, Planes};
-use crate::raster::{Background, Bins, TILE_HEIGHT};
-use crate::scene::{Paint, Scene};
+use crate::post::{ByteBand, Context, Op, OutputMode, PlanePool};
+use crate::raster::{Background, Bins, Ground, Surface, TILE_HEIGHT};
+use crate::scene::{Content, Item, Layer, Paint, Scene};
 use crate::sim::Sim;
 use crate::{limits, post, raster};
+use patches::{Patch, Pools};
+use plan::Picture;
 
-const CLEAR: Paint = Paint::Flat([0.0; 4]);
+static CLEAR: Paint = Paint::Flat([0.0; 4]);
 
 /// Draws frames, and keeps its working memory from one to the next.
 pub struct Compositor<'s> {
     scene: &'s Scene,
     list: DrawList<'s>,
     bins: Bins,
-    picture: Planes,
-    pool: PlanePool,
+    /// By the index of their layers. Most are empty.
+    surfaces: Vec<Surface>,
+    pools: Pools,
+    /// For the canvas's own steps.
+    planes: PlanePool,
     /// Pixel art, before it is enlarged.
     small: Frame,
+    /// The pixels that the present instant has drawn, and that its layers' steps have worked on.
+    drawn: u64,
+    stepped: u64,
 }
 
 /// One frame to draw.
@@ -36,15 +48,17 @@ pub struct Shot<'a, 's> {
     pub sim: Option<&'a Sim<'s>>,
     pub time: Time,
     /// Each gives a view of the frame, on the right of the one before.
-    pub conversions: &'a [Conversion<'a>],
+    pub modes: &'a [OutputMode],
     /// Where to note how near anything comes to showing.
     pub visibility: Option<&'a Visibility>,
 }
 
 impl<'s> Compositor<'s> {
     pub fn new(scene: &'s Scene) -> Self {
-        let (list, bins, picture, pool, small) = Default::default();
-        Self { scene, list, bins, picture, pool, small }
+        let (list, bins, pools, planes, small) = Default::default();
+        let surfaces = scene.passes.surfaces.iter().map(|(layer, _)| layer + 1).max().unwrap_or(0);
+        let surfaces = (0..surfaces).map(|_| Surface::default()).collect();
+        Self { scene, list, bins, surfaces, pools, planes, small, drawn: 0, stepped: 0 }
     }
 
     /// How many particles were alive in the last frame.
@@ -58,7 +72,7 @@ impl<'s> Compositor<'s> {
             return self.draw_unenlarged(shot, pixels);
         }
         let mut small = std::mem::take(&mut self.small);
-        small.resize([width * shot.conversions.len() as u32, height]);
+        small.resize([width * shot.modes.len() as u32, height]);
         self.draw_unenlarged(shot, &mut small.pixels)?;
         small.enlarge_into(side, pixels);
         self.small = small;
@@ -66,38 +80,142 @@ impl<'s> Compositor<'s> {
     }
 
     fn draw_unenlarged(&mut self, shot: Shot<'_, 's>, pixels: &mut [[u8; 4]]) -> Result<()> {
-        let (scene, conversions) = (self.scene, shot.conversions);
-        let [width, height] = scene.size.map(|side| side as usize);
-        let background = Background { paint: scene.background.as_ref().unwrap_or(&CLEAR), scale: scene.scale };
-        let is_direct = scene.post.is_empty() && scene.shutter.len() == 1;
-        if !is_direct && self.picture.values.is_empty() {
-            self.picture = Planes::new(width, height, 4);
-        }
+        let (scene, canvas) = (self.scene, plan::canvas(self.scene, shot.time)?);
+        let clock = NoiseClock {
+            seconds: shot.time.phase(scene.period).seconds(),
+            period: scene.period,
+            ..NoiseClock::default()
+        };
+        let [background, backdrop] =
+            [scene.background.as_ref(), scene.backdrop()].map(|paint| paint.unwrap_or(&CLEAR).at_instant(clock));
+        let conversions = &shot.modes.iter().map(|mode| mode.conversion(scene, &backdrop)).collect::<Vec<_>>();
+        let (background, width) = (Background { paint: &background, scale: scene.scale }, scene.size[0] as usize);
+        let is_direct = canvas.ops.is_empty() && scene.shutter.len() == 1;
+        let mut picture =
+            (!is_direct).then(|| self.planes.take(canvas.window.size().x as usize, canvas.window.size().y as usize, 4));
         for (sample, &earlier) in scene.shutter.iter().enumerate() {
-            self.prepare(shot.sim, shot.time - earlier)?;
-            let Self { list, bins, picture, .. } = self;
-            shot.visibility.inspect(|visibility| visibility.note_drawn(list, bins));
-            if is_direct {
+            let shot = Shot { time: shot.time - earlier, ..shot };
+            self.draw_surfaces(&canvas, shot)?;
+            self.list_picture(&canvas, shot)?;
+            let (list, bins, ground) =
+                (&self.list, &self.bins, &Ground { background, is_surface: false, surfaces: &self.surfaces });
+            if let Some(picture) = &mut picture {
+                raster::draw(list, bins, ground, picture.bands(1.0 / scene.shutter.len() as f32, sample == 0));
+            } else {
                 let bands = pixels.par_chunks_mut(width * conversions.len() * TILE_HEIGHT).enumerate();
                 let bands =
                     bands.map(|(band, pixels)| ByteBand { pixels, width, top: band * TILE_HEIGHT, conversions });
-                raster::draw(list, bins, &background, bands);
-            } else {
-                raster::draw(list, bins, &background, picture.bands(1.0 / scene.shutter.len() as f32, sample == 0));
+                raster::draw(list, bins, ground, bands);
             }
         }
-        if !is_direct {
-            post::finish(scene, shot.time, &mut self.picture, &mut self.pool, conversions, pixels);
+        if let Some(mut picture) = picture {
+            let context = &Context { aliased: scene.pixel_art, surfaces: &self.surfaces };
+            post::finish(
+                &canvas.ops,
+                (&mut picture, canvas.window),
+                context,
+                &mut self.planes,
+                (pixels, width),
+                conversions,
+            );
+            self.planes.give(picture);
         }
         Ok(())
     }
 
-    /// Lists and bins one instant, which meets every limit on drawing it.
-    pub fn prepare(&mut self, sim: Option<&Sim<'s>>, time: Time) -> Result<()> {
-        let [width, height] = self.scene.size.map(|side| side as usize);
-        self.bins.reset([width, height]);
-        sim.map_or(Ok(()), |sim| self.list.fill(sim, time, &mut self.bins))?;
-        let blurred = (self.bins.complete(&self.list)? + (width * height) as u64) * self.scene.shutter.len() as u64;
-        within_limit(blurred, limits::PIXELS_BLURRED, || "the pixels drawn for one frame's motion blur".into())
+    /// Meets the limits on drawing the instant `time`, without drawing it.
+    pub fn rehearse(&mut self, sim: &Sim<'s>, time: Time) -> Result<()> {
+        let (canvas, shot) =
+            (plan::canvas(self.scene, time)?, Shot { sim: Some(sim), time, modes: &[], visibility: None });
+        self.start_instant();
+        plan::surfaces(self.scene, &canvas, time)?
+            .iter()
+            .chain([&canvas])
+            .try_for_each(|picture| self.list_picture(picture, shot))
+    }
+
+    fn start_instant(&mut self) {
+        self.list.start_instant();
+        self.surfaces.iter_mut().for_each(|surface| self.pools.tiles.recycle(std::mem::take(surface)));
+        (self.drawn, self.stepped) = (0, 0);
+    }
+
+    /// Starts an instant, and draws the surfaces that `canvas` needs.
+    fn draw_surfaces(&mut self, canvas: &Picture<'s>, shot: Shot<'_, 's>) -> Result<()> {
+        self.start_instant();
+        let (pictures, mut held) = (plan::surfaces(self.scene, canvas, shot.time)?, 0);
+        let readers = pictures.iter().chain([canvas]).enumerate();
+        let last_readers: HashMap<_, _> =
+            readers.flat_map(|(nth, reader)| reader.pass.inputs.iter().map(move |&input| (input, nth))).collect();
+        for (nth, picture) in pictures.iter().enumerate() {
+            let Some(index) = picture.layer else { continue };
+            self.surfaces[index] = self.draw_surface(picture, &self.scene.layers[index], shot, held)?;
+            held += self.surfaces[index].pixels();
+            for &input in picture.pass.inputs.iter().filter(|input| last_readers[input] == nth) {
+                held -= self.surfaces[input].pixels();
+                self.pools.tiles.recycle(std::mem::take(&mut self.surfaces[input]));
+            }
+        }
+        Ok(())
+    }
+
+    /// Other surfaces are holding `held` pixels.
+    fn draw_surface(&mut self, picture: &Picture<'s>, layer: &Layer, shot: Shot<'_, 's>, held: u64) -> Result<Surface> {
+        let (scene, before) = (self.scene, self.drawn);
+        self.list_picture(picture, shot)?;
+        plan::within_surface_pixels(held + (self.drawn - before).min(picture.window.area()))?;
+        // Any other layer's mask has been applied to each of its parts.
+        let mask = layer.mask.as_ref().filter(|_| matches!(layer.content, Content::Group { .. })).map(|mask| {
+            PlacedMask::new(mask, &Subject::of_surface(scene, Some(layer), shot.time, picture.window.low.as_vec2()))
+        });
+        let ground = &Ground {
+            background: Background { paint: &CLEAR, scale: 1.0 },
+            is_surface: true,
+            surfaces: &self.surfaces,
+        };
+        let mask = mask.as_deref().map(|mask| (mask, scene.pixel_art));
+        let mut surface = raster::draw_surface(&self.list, &self.bins, ground, mask, &self.pools.tiles);
+        if !picture.ops.is_empty() {
+            let patches = patches::plan(&picture.ops, &surface, picture.wanted);
+            let pixels: u64 = patches.iter().map(Patch::pixels).sum();
+            self.stepped += pixels * picture.ops.iter().map(Op::cost).sum::<u64>();
+            plan::within_surface_pixels(held + surface.pixels() + pixels)?;
+            plan::within_steps(self.stepped)?;
+            let context = &Context { aliased: scene.pixel_art, surfaces: &self.surfaces };
+            let stepped = patches::run(&picture.ops, &surface, &patches, context, &self.pools);
+            self.pools.tiles.recycle(std::mem::replace(&mut surface, stepped));
+        }
+        surface.factor = picture.factor;
+        Ok(surface)
+    }
+
+    /// Lists and bins what goes on `picture`, which meets the limits on drawing it.
+    fn list_picture(&mut self, picture: &Picture<'s>, Shot { sim, time, visibility, .. }: Shot<'_, 's>) -> Result<()> {
+        let Self { scene, list, bins, surfaces, .. } = self;
+        let (window, own_place) = (picture.window, picture.layer.map(|layer| scene.layers[layer].place));
+        list.start_picture(window);
+        bins.reset(window.size().to_array().map(|side| side as usize), self.drawn);
+        for (sim, &item) in sim.into_iter().flat_map(|sim| picture.pass.items.iter().map(move |item| (sim, item))) {
+            let (Item::Layer(index) | Item::Surface(index)) = item;
+            let Layer { place, is_hidden, blend, .. } = scene.layers[index];
+            match item {
+                Item::Layer(_) if Some(place) == own_place => {
+                    list.add_layer(Turn { sim, index, blend: blend.within_layer(), time }, bins)?
+                }
+                _ if is_hidden => {}
+                Item::Layer(_) => list.add_layer(Turn { sim, index, blend, time }, bins)?,
+                Item::Surface(_) if blend.reaches_everywhere() => {
+                    list.add_surface(index, blend, [window].into_iter(), bins)
+                }
+                Item::Surface(_) => list.add_surface(index, blend, surfaces[index].boxes_in(window), bins),
+            }
+        }
+        self.drawn = bins.complete(list)?;
+        visibility.inspect(|visibility| visibility.note_drawn(list, bins));
+        // A step takes several times as long for each pixel as drawing does.
+        let work = self.drawn + window.area() + 8 * self.stepped;
+        within_limit(work * scene.shutter.len() as u64, limits::PIXELS_BLURRED, || {
+            "the pixels drawn for one frame's motion blur".into()
+        })
     }
 }

@@ -19,6 +19,7 @@ impl Node {
             edges: [0, 1].map(|side| mix(self.edges[side], other.edges[side])),
             life: mix(self.life, other.life),
             along: mix(self.along, other.along),
+            laid: mix(self.laid, other.laid),
         }
     }
 }
@@ -73,6 +74,7 @@ impl DrawList<'_> {
                     edges: [-0.5, 0.5],
                     life: node.life,
                     along: node.along,
+                    laid: node.laid,
                     turned: 0.0,
                 };
                 // Short enough that a round cap reaches no neighbour.

@@ -21,11 +21,13 @@ pub struct Node {
     pub edges: [f32; 2],
     pub life: f32,
     pub along: f32,
+    pub laid: f32,
 }
 
 impl Node {
     fn rib(&self, across: Vec2, turned: f32) -> Rib {
-        Rib { center: self.position, across, edges: self.edges, life: self.life, along: self.along, turned }
+        let Self { position: center, edges, life, along, laid } = *self;
+        Rib { center, across, edges, life, along, laid, turned }
     }
 
     fn reach(&self) -> f32 {

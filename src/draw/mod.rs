@@ -3,6 +3,7 @@
 mod figures;
 mod hairlines;
 mod joints;
+mod maps;
 mod particles;
 mod sprites;
 mod track;
@@ -13,19 +14,23 @@ use std::ops::Range;
 
 use glam::Vec2;
 
+pub use maps::{MapFrame, MapSource, PlacedMap, PlacedMask, Subject};
 pub use sprites::{Sprite, SpriteSink};
 
 use crate::error::{Result, within_limit};
 use crate::limits;
 use crate::math::color::Grade;
-use crate::math::{Ramp, Time};
-use crate::scene::{Content, Layer, Shader};
+use crate::math::{PixelBox, Ramp, Time};
+use crate::scene::{Content, Layer, Paint, Scene, Shader};
 use crate::sim::{Instance, Sim};
 use crate::style::Blend;
+use maps::OverLife;
 
 #[derive(Default)]
 pub struct DrawList<'s> {
-    /// Of the picture.
+    /// The part of the canvas that the picture shows. All else here is measured from its corner.
+    pub window: PixelBox,
+    /// Of the window.
     size: Vec2,
     /// In drawing order.
     pub batches: Vec<Batch<'s>>,
@@ -37,7 +42,9 @@ pub struct DrawList<'s> {
     pub has_copies: bool,
     /// Whether any sprite has a size, on the canvas or off it.
     pub has_sprites: bool,
+    /// These three count all the pictures of an instant.
     copies: u64,
+    earlier_ribs: u64,
     /// Texels of the shapes that were painted for this instant.
     painted: u64,
 }
@@ -46,6 +53,7 @@ pub struct Batch<'s> {
     pub blend: Blend,
     /// Absent where it could be folded into the colours.
     pub grade: Option<Grade>,
+    pub mask: Option<Box<PlacedMask<'s>>>,
     /// Every pixel is wholly in or out, and textures are not filtered.
     pub aliased: bool,
     /// Its textures are large and take many shapes, so they make do with fewer smaller copies.
@@ -57,7 +65,7 @@ pub struct Batch<'s> {
 impl Batch<'_> {
     /// Whether blending needs to know how much of each pixel lies within an outline.
     pub fn uses_coverage(&self) -> bool {
-        matches!(self.blend, Blend::Factors(_)) || self.grade.is_some()
+        matches!(self.blend, Blend::Factors(_)) || self.grade.is_some() || self.mask.is_some()
     }
 
     /// Whether even a transparent texel can change the pixel beneath it.
@@ -70,6 +78,8 @@ pub enum Items<'s> {
     /// They went to the [`SpriteSink`].
     Sprites,
     Strips(Range<usize>, Ribbon<'s>),
+    /// The surface of the layer with this index. Sprites with nothing but bounds say where it has anything.
+    Surface(usize),
 }
 
 /// The first and last columns and rows of pixels that something can change.
@@ -82,7 +92,6 @@ pub struct Bounds {
 
 /// What the strips of one trail share.
 pub struct Ribbon<'s> {
-    pub shader: usize,
     /// Over life, and premultiplied.
     pub gradient: &'s Ramp<4>,
     pub color: [f32; 4],
@@ -91,6 +100,25 @@ pub struct Ribbon<'s> {
     pub round_caps: bool,
     /// The texture repeats along it.
     pub tiled: bool,
+    pub pattern: Option<Box<Pattern<'s>>>,
+}
+
+/// For a trail with a noise, a cutoff or a mask.
+pub struct Pattern<'s> {
+    /// A pattern's y at the right edge.
+    pub half_width: f32,
+    pub noise: Option<Cow<'s, Paint>>,
+    pub cutoff: Option<OverLife<'s>>,
+}
+
+/// One layer's turn to be drawn.
+#[derive(Clone, Copy)]
+pub struct Turn<'a, 's> {
+    pub sim: &'a Sim<'s>,
+    pub index: usize,
+    /// On a surface of its own, this is not the layer's.
+    pub blend: Blend,
+    pub time: Time,
 }
 
 /// An unbroken run of quads, each between two ribs, from tail to head.
@@ -119,6 +147,8 @@ pub struct Rib {
     pub life: f32,
     /// The place along the texture.
     pub along: f32,
+    /// A pattern's x.
+    pub laid: f32,
     /// Turns made since the tail, which tell a corner from a crossing.
     pub turned: f32,
 }
@@ -134,39 +164,81 @@ impl Rib {
 }
 
 impl<'s> DrawList<'s> {
-    /// Replaces the list with the picture at `time`.
-    pub fn fill(&mut self, sim: &Sim<'s>, time: Time, sprites: &mut impl SpriteSink) -> Result<()> {
+    /// Starts the counts of an instant, which may take several pictures.
+    pub fn start_instant(&mut self) {
+        self.ribs.clear();
+        (self.particles, self.copies, self.earlier_ribs, self.painted) = (0, 0, 0, 0);
+        self.has_copies = false;
+    }
+
+    /// Empties the list for a picture of this `window`.
+    pub fn start_picture(&mut self, window: PixelBox) {
+        self.earlier_ribs += self.ribs.len() as u64;
         self.batches.clear();
         self.strips.clear();
         self.ribs.clear();
-        (self.particles, self.copies, self.painted) = (0, 0, 0);
-        (self.has_copies, self.has_sprites) = (false, false);
-        self.size = sim.world.scene.size.map(|side| side as f32).into();
-        for (index, layer) in sim.world.scene.layers.iter().enumerate().filter(|(_, layer)| !layer.is_hidden) {
-            match &layer.content {
-                Content::Nothing => {}
-                Content::Particles(emitter) => self.add_particles(sim, index, emitter, time, sprites),
-                Content::Trail(trail) => self.add_trails(sim, index, trail, time)?,
-                Content::Figure(figure) => self.add_figures(sim, index, figure, time, sprites)?,
-            }
+        (self.window, self.size, self.has_sprites) = (window, window.size().as_vec2(), false);
+    }
+
+    fn origin(&self) -> Vec2 {
+        self.window.low.as_vec2()
+    }
+
+    pub fn add_layer(&mut self, turn: Turn<'_, 's>, sink: &mut impl SpriteSink) -> Result<()> {
+        match &turn.sim.world.scene.layers[turn.index].content {
+            Content::Nothing | Content::Group { .. } => Ok(()),
+            Content::Particles(emitter) => self.add_particles(turn, emitter, sink),
+            Content::Trail(trail) => self.add_trails(turn, trail),
+            Content::Figure(figure) => self.add_figures(turn, figure, sink),
         }
-        Ok(())
+    }
+
+    /// Lays down the surface of a `layer`, within `boxes`. Those lie in the window, and no two in one tile.
+    pub fn add_surface(
+        &mut self,
+        layer: usize,
+        blend: Blend,
+        boxes: impl Iterator<Item = PixelBox>,
+        sink: &mut impl SpriteSink,
+    ) {
+        for PixelBox { low, high } in boxes.map(|on_canvas| on_canvas.moved(-self.window.low)) {
+            let [first, last] = [low, high - 1].map(|pixel| pixel.to_array().map(|at| at as u16));
+            sink.add(
+                self.batches.len() as u32,
+                &Sprite { bounds: Bounds { first, last }, ..bytemuck::Zeroable::zeroed() },
+            );
+        }
+        let (shaders, items) = (Cow::default(), Items::Surface(layer));
+        self.batches.push(Batch {
+            blend,
+            grade: None,
+            mask: None,
+            aliased: false,
+            sparse_levels: false,
+            shaders,
+            items,
+        });
     }
 
     /// The copies of a layer from `from` to `to`, counted against the limit.
     fn copies<'a>(&mut self, sim: &'a Sim, index: usize, from: Time, to: Time) -> Result<Vec<Instance<'a>>> {
-        let (copies, label) = (Instance::all(&sim.world, index, from, to), &sim.world.scene.layers[index].label);
-        self.copies += copies.len() as u64;
-        within_limit(self.copies, limits::COPIES, || format!("with {label}, the copies of layers in one frame"))
-            .map(|()| copies)
+        let copies = Instance::all(&sim.world, index, from, to);
+        self.count_copies(copies.len() as u64, &sim.world.scene.layers[index]).map(|()| copies)
+    }
+
+    fn count_copies(&mut self, more: u64, layer: &Layer) -> Result<()> {
+        self.copies += more;
+        within_limit(self.copies, limits::COPIES, || format!("with {}, the copies of layers in one frame", layer.label))
     }
 }
 
-/// A layer's tint and offset at `time`: a factor on its colours, and what that cannot express.
-fn grading(sim: &Sim, layer: &Layer, instance: &Instance, time: Time) -> ([f32; 4], Option<Grade>) {
-    let seconds = layer
-        .shared_clock
-        .map_or_else(|| instance.seconds(time), |delay| (time - delay).phase(sim.world.scene.period).seconds());
+/// What a layer's keys over time go by, for one of its copies.
+fn layer_seconds(scene: &Scene, layer: &Layer, instance: &Instance, time: Time) -> f64 {
+    layer.shared_clock.map_or_else(|| instance.seconds(time), |delay| (time - delay).phase(scene.period).seconds())
+}
+
+/// A layer's tint and offset at `seconds`: a factor on its colours, and what that cannot express.
+fn grading(layer: &Layer, seconds: f64) -> ([f32; 4], Option<Grade>) {
     let grade = layer.grading.at(seconds);
     grade.as_factor().map_or(([1.0; 4], Some(grade)), |factor| (factor, None))
 }

@@ -3,48 +3,95 @@
 use fearless_simd::prelude::*;
 use glam::Vec2;
 
-use super::sprites::{SpriteLanes, SpriteSink};
-use super::{Batch, DrawList, Items, grading};
-use crate::math::Time;
+use super::maps::{MapFrame, PlacedMask, Subject};
+use super::sprites::{Single, SpriteLanes, SpriteSink};
+use super::{Batch, DrawList, Items, Turn, grading, layer_seconds};
+use crate::error::Result;
+use crate::math::random::Id;
 use crate::math::simd::{Colors, LANES, channelwise, lanewise, load, saturate, splat, vectorized};
 use crate::math::vectors::Vectors;
-use crate::scene::{Appearance, Emitter, Host};
-use crate::sim::{Instance, Pack, Sim, View};
+use crate::math::{NoiseClock, Pose};
+use crate::scene::{Appearance, Emitter, Host, Layer};
+use crate::sim::{Instance, Pack, View};
 use crate::style::{Blend, Factors, Front};
 
 impl<'s> DrawList<'s> {
     pub(super) fn add_particles(
         &mut self,
-        sim: &Sim<'s>,
-        index: usize,
+        turn: Turn<'_, 's>,
         emitter: &'s Emitter,
-        time: Time,
         sink: &mut impl SpriteSink,
-    ) {
+    ) -> Result<()> {
+        let Turn { sim, index, blend, time } = turn;
         let (scene, layer, appearance) = (sim.world.scene, &sim.world.scene.layers[index], &emitter.appearance);
         let on_canvas = Instance::on_canvas(layer);
         if layer.placement.host == Host::Canvas && !on_canvas.has_begun(time) {
-            return;
+            return Ok(());
         }
-        let (tint, grade) = grading(sim, layer, &on_canvas, time);
+        let seconds = layer_seconds(scene, layer, &on_canvas, time);
+        let ((tint, grade), origin) = (grading(layer, seconds), self.origin());
         let premultiplied = !matches!(layer.blend, Blend::Factors(Factors { premultiplied: false, .. }));
+        let batch = Batch {
+            blend,
+            grade,
+            mask: None,
+            sparse_levels: scene.has_large_textures && (appearance.height.is_some() || appearance.stretch > 0.0),
+            aliased: scene.pixel_art,
+            shaders: appearance.textures.shaders[..].into(),
+            items: Items::Sprites,
+        };
+        let is_patterned = layer.mask.is_some() || appearance.textures.has_noise();
         let mut packs = sim.world.packs(index).iter().filter(|pack| pack.overlaps(time, time));
-        vectorized!(simd => while let Some(pack) = if appearance.front == Front::Oldest { packs.next_back() } else { packs.next() } {
+        let mut next = || if appearance.front == Front::Oldest { packs.next_back() } else { packs.next() };
+        vectorized!(simd => loop {
+            let Some(pack) = next() else { break Ok(()) };
             let view = View::new(simd, &sim.world, index, pack, time);
             self.particles += u64::from(view.alive.count_ones());
-            let lanes = sprites(appearance, pack, &view, colors(appearance, pack, &view, tint, premultiplied), scene.scale);
-            self.add_sprites(&lanes, &appearance.textures.shaders, scene.pixel_art, sink);
-        });
-        let shaders = appearance.textures.shaders[..].into();
-        let sparse_levels = scene.has_large_textures && (appearance.height.is_some() || appearance.stretch > 0.0);
-        self.batches.push(Batch {
-            blend: layer.blend,
-            grade,
-            sparse_levels,
-            aliased: scene.pixel_art,
-            shaders,
-            items: Items::Sprites,
-        });
+            let colors = colors(appearance, pack, &view, tint, premultiplied);
+            let mut lanes = sprites(appearance, pack, &view, colors, scene.scale);
+            lanes.center = lanes.center - origin;
+            if !is_patterned {
+                self.add_sprites(&lanes, &batch.shaders, batch.aliased, sink);
+                continue;
+            }
+            if let Err(refusal) = self.count_copies(view.alive.count_ones().into(), layer) {
+                break Err(refusal);
+            }
+            for lane in lanes.order(lanes.present) {
+                let ages = (view.age[lane], view.life[lane]);
+                self.add_patterned(&lanes.single(lane), (pack.ids[lane], ages, seconds), layer, appearance, &batch, sink);
+            }
+        })?;
+        self.batches.push(batch);
+        Ok(())
+    }
+
+    /// Adds a particle that has a noise or a mask of its own, and so needs a batch of its own, which is like `batch`.
+    fn add_patterned(
+        &mut self,
+        sprite: &Single,
+        (id, (age, life), seconds): (Id, (f32, f32), f64),
+        layer: &'s Layer,
+        appearance: &'s Appearance,
+        batch: &Batch,
+        sink: &mut impl SpriteSink,
+    ) {
+        // A pattern has its stated size while the particle is at its largest.
+        let own = appearance.textures.sizes[sprite.cell];
+        let width = appearance.size.as_ref().map_or(own.x, |size| size.peak(id));
+        let height = appearance.height.as_ref().map_or(width * own.y / own.x, |height| height.peak(id));
+        let size = Vec2::new(width, height).max(Vec2::splat(1e-3));
+        let clock = NoiseClock { seconds: age.into(), patch: Some(id), ..NoiseClock::default() };
+        let position = if batch.aliased { (sprite.pose.position + 0.5).floor() } else { sprite.pose.position };
+        let frame = MapFrame {
+            pose: Pose { position, scale: sprite.pose.scale / size, ..sprite.pose },
+            center: Vec2::ZERO,
+            size,
+        };
+        let shaders = appearance.textures.shader_at(sprite.cell, clock, size);
+        self.add_sprite(&Single { cell: 0, ..*sprite }, &shaders, batch.aliased, sink);
+        let mask = layer.mask.as_ref().map(|mask| PlacedMask::new(mask, &Subject { frame, clock, id, life, seconds }));
+        self.batches.push(Batch { shaders, mask, items: Items::Sprites, ..*batch });
     }
 }
 

@@ -6,8 +6,11 @@ use fearless_simd::prelude::*;
 use glam::Vec2;
 
 use super::{Bounds, DrawList};
-use crate::math::simd::{Colors, LANES, Lanes, channelwise, lanewise, rows_of, set_bits, splat, transposed};
+use crate::math::simd::{
+    Colors, LANES, Lanes, channelwise, lanewise, rows_of, set_bits, splat, transposed, vectorized,
+};
 use crate::math::vectors::Vectors;
+use crate::math::{Pose, heading};
 use crate::scene::{PaintedShape, Shader};
 
 /// Its own coordinates run from −1 to 1.
@@ -49,6 +52,44 @@ pub struct SpriteLanes<S: Simd> {
     pub cutoff: Lanes<S>,
 }
 
+/// One of them.
+#[derive(Clone, Copy)]
+pub struct Single {
+    /// That of a unit square.
+    pub pose: Pose,
+    pub color: [f32; 4],
+    pub cell: usize,
+    pub cutoff: f32,
+}
+
+impl Single {
+    pub fn new(pose: Pose, color: [f32; 4]) -> Self {
+        Self { pose, color, cell: 0, cutoff: 0.0 }
+    }
+}
+
+impl<S: Simd> SpriteLanes<S> {
+    /// The lanes that have a bit in `wanted`, in drawing order.
+    #[inline(always)]
+    pub fn order(&self, wanted: u64) -> impl Iterator<Item = usize> + use<S> {
+        let (order, flip) = if self.is_reversed { (wanted.reverse_bits(), LANES - 1) } else { (wanted, 0) };
+        set_bits(order).map(move |place| (place ^ flip) % LANES)
+    }
+
+    #[inline(always)]
+    pub fn single(&self, lane: usize) -> Single {
+        let [position, scale, axis] =
+            [self.center, self.size, self.axis].map(|vectors| Vec2::new(vectors.x[lane], vectors.y[lane]));
+        let pose = Pose { position, angle: heading(axis), axis, scale, shear: self.shear };
+        Single {
+            pose,
+            color: self.color.map(|channel| channel[lane]),
+            cell: self.cells[lane],
+            cutoff: self.cutoff[lane],
+        }
+    }
+}
+
 impl Shader {
     /// Anything smaller could slip between pixel centres, so it is drawn at this size and fainter.
     #[inline(always)]
@@ -62,6 +103,31 @@ impl Shader {
 }
 
 impl DrawList<'_> {
+    /// Like [`Self::add_sprites`], for one.
+    pub(super) fn add_sprite(
+        &mut self,
+        sprite: &Single,
+        shaders: &[Shader],
+        aliased: bool,
+        sink: &mut impl SpriteSink,
+    ) {
+        let Single { pose, color, cell, cutoff } = *sprite;
+        vectorized!(simd => {
+            let lanes = SpriteLanes {
+                present: 1,
+                is_reversed: false,
+                center: Vectors::splat(simd, pose.position),
+                size: Vectors::splat(simd, pose.scale),
+                axis: Vectors::splat(simd, pose.axis),
+                shear: pose.shear,
+                color: channelwise!(c => splat(simd, color[c])),
+                cells: [cell; _],
+                cutoff: splat(simd, cutoff),
+            };
+            self.add_sprites(&lanes, shaders, aliased, sink);
+        });
+    }
+
     /// Hands `sink` those of the sprites that touch the picture, as part of the next batch.
     #[inline(always)]
     pub(super) fn add_sprites<S: Simd>(
@@ -129,8 +195,7 @@ impl DrawList<'_> {
         });
         self.has_sprites |= lanes.present & is_sound.to_bitmask() != 0;
         let shown = lanes.present & (shows & is_sound).to_bitmask();
-        let (order, flip) = if lanes.is_reversed { (shown.reverse_bits(), LANES - 1) } else { (shown, 0) };
-        for lane in set_bits(order).map(|place| (place ^ flip) % LANES) {
+        for lane in lanes.order(shown) {
             sink.add(self.batches.len() as u32, bytemuck::cast_ref(&sprites[lane % 4][lane / 4]));
         }
     }

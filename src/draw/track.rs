@@ -18,6 +18,8 @@ pub struct Point {
     pub position: Vec2,
     /// 0 at the head, and 1 a lifetime ago.
     pub life: f32,
+    /// A pattern's x.
+    pub laid: f32,
     /// The line may turn sharply here, so it must not be thinned out.
     pub is_corner: bool,
     time: Time,
@@ -26,8 +28,14 @@ pub struct Point {
 impl Point {
     /// The point at `life` on the straight line to `other`.
     pub fn towards(&self, other: &Self, life: f32) -> Self {
-        let position = self.position.lerp(other.position, (life - self.life) / (other.life - self.life));
-        Self { position, life, is_corner: false, time: self.time }
+        let share = (life - self.life) / (other.life - self.life);
+        Self {
+            position: self.position.lerp(other.position, share),
+            life,
+            laid: self.laid + (other.laid - self.laid) * share,
+            is_corner: false,
+            time: self.time,
+        }
     }
 }
 
@@ -41,17 +49,34 @@ pub struct Track<'a> {
     laying: Grid,
     origin: Time,
     now: Time,
+    /// Pixels for each canvas unit, and the pixel that they are counted from.
     scale: f32,
+    corner: Vec2,
 }
 
 impl<'a> Track<'a> {
-    pub fn new(trail: &'a Trail, instance: &'a Instance<'a>, now: Time, scale: f32) -> Self {
+    pub fn new(trail: &'a Trail, instance: &'a Instance<'a>, now: Time, scale: f32, corner: Vec2) -> Self {
         let fixed = trail.route.as_ref().map(|route| (route, instance.pose(now)));
         let (laying, origin) = match fixed {
             Some(_) => (Grid { period: trail.lifetime, count: trail.segments.into() }, now - trail.lifetime),
             None => (trail.laying, instance.start),
         };
-        Self { trail, instance, fixed, laying, origin, now, scale }
+        Self { trail, instance, fixed, laying, origin, now, scale, corner }
+    }
+
+    /// Gives `points` their places along a pattern, in canvas units. A place stays with the spot where it was laid.
+    pub fn mark_places(&self, points: &mut [Point]) {
+        let (seconds, lifetime, pace) =
+            (self.instance.seconds(self.now), self.trail.lifetime.seconds(), self.instance.host_pace());
+        for point in points {
+            let then = seconds - f64::from(point.life) * lifetime;
+            point.laid = match (self.fixed, &self.trail.mileage) {
+                (Some((route, _)), _) => point.life * route.length,
+                (None, Some(mileage)) => mileage.at(then),
+                // A particle's way is soon forgotten, so its time stands in for its distance.
+                (None, None) => then as f32 * pace,
+            };
+        }
     }
 
     /// The stretches of time that were laid without a break, each reaching back to the point before the tail.
@@ -99,7 +124,8 @@ impl<'a> Track<'a> {
             None => self.instance.position(time),
         };
         Point {
-            position: position * self.scale,
+            position: position * self.scale - self.corner,
+            laid: 0.0,
             life: (self.now - time).age() / self.trail.lifetime.age(),
             is_corner: false,
             time,
@@ -177,6 +203,7 @@ impl<'a> Track<'a> {
                     Some(_) => Point {
                         position: catmull_rom([index.saturating_sub(1), index, index + 1, index + 2].map(place), share),
                         life: pair[0].life + (pair[1].life - pair[0].life) * share,
+                        laid: 0.0,
                         is_corner: false,
                         time: pair[0].time,
                     },

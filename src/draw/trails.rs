@@ -1,25 +1,33 @@
 //! Trails as strips of quads.
 
+use glam::Vec2;
+
 use super::joints::Node;
+use super::maps::{MapFrame, OverLife, PlacedMask, Subject};
 use super::track::{Point, Track};
-use super::{Batch, DrawList, Items, Ribbon, grading};
+use super::{Batch, DrawList, Items, Pattern, Ribbon, Turn, grading, layer_seconds};
 use crate::error::{Result, within_limit};
 use crate::limits;
-use crate::math::Time;
 use crate::math::color::product;
-use crate::scene::Trail;
-use crate::sim::{Instance, Sim};
+use crate::math::{NoiseClock, Pose, Time};
+use crate::scene::{Layer, Map, Mileage, Shader, Trail};
+use crate::sim::Instance;
 use crate::style::{Cap, Joint, Side};
 
 /// A step shorter than this many pixels says little about direction, and would make a wide trail flicker.
 const LEAST_STEP: f32 = 0.75;
+/// What a noise multiplies.
+const SOLID: &[Shader] = &[Shader::Profile([1.0, 0.0, 0.0])];
 
 impl<'s> DrawList<'s> {
-    pub(super) fn add_trails(&mut self, sim: &Sim<'s>, index: usize, trail: &'s Trail, time: Time) -> Result<()> {
+    pub(super) fn add_trails(&mut self, turn: Turn<'_, 's>, trail: &'s Trail) -> Result<()> {
+        let Turn { sim, index, blend, time } = turn;
         let (scene, layer) = (sim.world.scene, &sim.world.scene.layers[index]);
         let instances = self.copies(sim, index, time - trail.lifetime, time)?;
+        let is_patterned = layer.mask.is_some() || trail.cutoff.is_some() || trail.textures.has_noise();
+        let earlier_ribs = self.earlier_ribs;
         let within_quads = |quads: usize| {
-            within_limit(quads as u64, limits::TRAIL_QUADS, || {
+            within_limit(earlier_ribs + quads as u64, limits::TRAIL_QUADS, || {
                 format!("with {}, the trail quads in one frame", layer.label)
             })
         };
@@ -27,9 +35,12 @@ impl<'s> DrawList<'s> {
         for instance in instances.iter().filter(|instance| instance.has_begun(time)) {
             let (seconds, first) = (instance.seconds(time), self.strips.len());
             let magnification = scene.scale * instance.pose(time).magnification();
-            let track = Track::new(trail, instance, time, scene.scale);
+            let track = Track::new(trail, instance, time, scene.scale, self.origin());
             for span in track.spans(layer.placement.period) {
                 track.lay(span, trail.width.at(instance.id, 0.5) * magnification, &mut points, &mut spare);
+                if is_patterned {
+                    track.mark_places(&mut points);
+                }
                 spread_life(trail, &mut points);
                 measure(trail, instance, &points, magnification, seconds, &mut nodes);
                 self.has_copies = true;
@@ -41,21 +52,37 @@ impl<'s> DrawList<'s> {
                 within_quads(self.ribs.len())?;
             }
 
-            let (tint, grade) = grading(sim, layer, instance, time);
+            let key_seconds = layer_seconds(scene, layer, instance, time);
+            let (tint, grade) = grading(layer, key_seconds);
             let fade = trail.opacity.curve().map(|curve| (trail.opacity.terms(instance.id), curve));
             let opacity = if fade.is_some() { 1.0 } else { trail.opacity.drawn(instance.id).clamp(0.0, 1.0) };
             let life = instance.host_life(time).unwrap_or((seconds / scene.duration) as f32);
+            let cell = trail.textures.cell(instance.id, seconds as f32, life);
+            let noise = trail.textures.shaders[cell].noise();
+            let (mut pattern, mut mask) = (None, None);
+            if is_patterned {
+                let subject =
+                    Subject { life, seconds: key_seconds, ..subject(layer, trail, instance, time, magnification) };
+                mask = layer.mask.as_ref().map(|mask| PlacedMask::on_trail(mask, &subject));
+                pattern = Some(Box::new(Pattern {
+                    half_width: subject.frame.size.y / 2.0,
+                    noise: noise.map(|noise| noise.at_instant(subject.clock)),
+                    cutoff: trail.cutoff.as_ref().map(|cutoff| OverLife::along_trail(cutoff, instance.id)),
+                }));
+            }
             let ribbon = Ribbon {
-                shader: trail.textures.cell(instance.id, seconds as f32, life),
+                pattern,
                 gradient: &trail.color,
                 color: product(&[tint, [opacity; 4], instance.inherited_color(time)]),
                 fade: fade.map(|((base, factor), curve)| (base, factor, curve)),
                 round_caps: trail.cap == Cap::Round,
                 tiled: trail.tile.is_some() || trail.scroll != 0.0,
             };
-            let (shaders, items) = (trail.textures.shaders[..].into(), Items::Strips(first..self.strips.len(), ribbon));
+            let shaders = if noise.is_some() { SOLID } else { &trail.textures.shaders[cell..=cell] }.into();
+            let items = Items::Strips(first..self.strips.len(), ribbon);
             self.batches.push(Batch {
-                blend: layer.blend,
+                blend,
+                mask,
                 grade,
                 aliased: scene.pixel_art,
                 sparse_levels: scene.has_large_textures,
@@ -65,6 +92,22 @@ impl<'s> DrawList<'s> {
         }
         Ok(())
     }
+}
+
+/// A trail as something that a map lies on. An image spans its width, and repeats along it in its own proportions.
+fn subject(layer: &Layer, trail: &Trail, instance: &Instance, time: Time, magnification: f32) -> Subject {
+    let lap = trail.mileage.as_ref().filter(|_| instance.repeats() && trail.route.is_none()).map_or(0.0, Mileage::lap);
+    let width = trail.width.peak(instance.id).max(1e-3);
+    let shape = match layer.mask.as_ref().map(|mask| &mask.map) {
+        Some(Map::Image(images)) => images.sizes[0],
+        _ => Vec2::ONE,
+    };
+    let length = width * shape.x / shape.y;
+    let length = if lap > 0.0 { lap / (lap / length).round().max(1.0) } else { length };
+    let pose = Pose { scale: Vec2::splat(magnification), ..Pose::IDENTITY };
+    let clock = NoiseClock { lap_shift: Vec2::X * lap, ..instance.noise_clock(time) };
+    let frame = MapFrame { pose, center: Vec2::ZERO, size: Vec2::new(length, width) };
+    Subject { frame, clock, id: instance.id, life: 0.0, seconds: 0.0 }
 }
 
 /// Applies `fit`, and adds a point wherever the width has a key, so that no peak is cut off.
@@ -119,7 +162,13 @@ fn measure(
             if trail.taper == 1.0 { 1.0 } else { libm::powf(trail.taper, point.life * trail.segments as f32).min(1e6) };
         let width = trail.width.at(instance.id, point.life).max(0.0) * taper * magnification;
         let edges = [left * width, (left + 1.0) * width];
-        nodes.push(Node { position: point.position, edges, life: point.life, along: point.life - scrolled });
+        nodes.push(Node {
+            position: point.position,
+            edges,
+            life: point.life,
+            along: point.life - scrolled,
+            laid: point.laid,
+        });
     }
     if let Some(tile) = trail.tile {
         for index in (0..nodes.len()).rev() {

@@ -107,9 +107,8 @@ impl<E: Borrow<Effect> + Sync> Footage<E> {
         compositor: &mut Compositor<'s>,
         frame: &mut Frame,
     ) -> Result<()> {
-        let conversions: Vec<_> = self.modes.iter().map(|mode| mode.conversion(self.scene())).collect();
         frame.resize(self.size());
-        let shot = Shot { sim, time, conversions: &conversions, visibility: self.unproven_visibility() };
+        let shot = Shot { sim, time, modes: &self.modes, visibility: self.unproven_visibility() };
         compositor.draw(shot, &mut frame.pixels)?;
         self.effect.borrow().peak_particles.fetch_max(compositor.particles(), Ordering::Relaxed);
         Ok(())

@@ -38,7 +38,7 @@ impl Lookahead {
         let (mut sim, mut compositor) = (Sim::until(scene, Instant::now() + LONGEST_LOOK), Compositor::new(scene));
         let outcome = tried.try_for_each(|time| {
             sim.seek(time)?;
-            compositor.prepare(Some(&sim), time)
+            compositor.rehearse(&sim, time)
         });
         if matches!(outcome, Err(Error::Interrupted)) { Ok(()) } else { outcome }
     }

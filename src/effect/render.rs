@@ -41,10 +41,10 @@ impl Renderer<'_> {
         if rgba.len() != needed {
             return Err(Error::Usage(format!("a frame of {width}x{height} takes {needed} bytes, not {}", rgba.len())));
         }
-        let conversions = &[OutputMode::PREVIEW.conversion(&effect.scene)];
+        let modes = &[OutputMode::PREVIEW];
         rayon::scope(|_| {
             sim.cover_frame(time)?;
-            compositor.draw(Shot { sim: Some(sim), time, conversions, visibility: None }, rgba.as_chunks_mut().0)
+            compositor.draw(Shot { sim: Some(sim), time, modes, visibility: None }, rgba.as_chunks_mut().0)
         })?;
         effect.peak_particles.fetch_max(compositor.particles(), Ordering::Relaxed);
         Ok(())

@@ -20,7 +20,7 @@ impl Views {
     pub fn of(effect: &Effect) -> (Self, Footage<&Effect>) {
         let (scene, mut modes) = (&effect.scene, vec![OutputMode::SHEET]);
         let has_backdrop = scene.backdrop().is_some();
-        let is_over_black = has_backdrop && OutputMode::PREVIEW.conversion(scene).backdrop.is_none();
+        let is_over_black = has_backdrop && OutputMode::PREVIEW.visible_backdrop(scene).is_none();
         modes.extend(
             (!OutputMode::SHEET.is_opaque(scene)).then_some(OutputMode { premultiplied: true, ..OutputMode::SHEET }),
         );

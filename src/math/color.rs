@@ -4,16 +4,27 @@ use fearless_simd::prelude::*;
 
 use super::simd::{Colors, Lanes, channelwise, saturate};
 
+/// A pixel whose solidity is no more than this holds nothing but rounding.
+pub const EMPTY: f32 = 1e-6;
+
 /// The least alpha that can carry a pixel's light.
 #[inline(always)]
 pub fn solidity<S: Simd>([r, g, b, a]: Colors<S>) -> Lanes<S> {
     r.max(g).max(b.max(a))
 }
 
-/// By Rec. 709.
+/// The luma of the colour that a premultiplied pixel has where it is solid.
+#[inline(always)]
+pub fn brightness<S: Simd>(colors: Colors<S>) -> Lanes<S> {
+    luma(colors) / solidity(colors).max(1e-9)
+}
+
+/// The weights of red, green and blue in Rec. 709.
+pub const LUMA: [f32; 3] = [0.2126, 0.7152, 0.0722];
+
 #[inline(always)]
 pub fn luma<S: Simd>([r, g, b, _]: Colors<S>) -> Lanes<S> {
-    r * 0.2126 + g * 0.7152 + b * 0.0722
+    r * LUMA[0] + g * LUMA[1] + b * LUMA[2]
 }
 
 pub fn product(colors: &[[f32; 4]]) -> [f32; 4] {

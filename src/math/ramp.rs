@@ -64,6 +64,15 @@ impl<const N: usize> Ramp<N> {
         }
     }
 
+    /// The places at which it jumps, and by how much.
+    pub fn jumps(&self) -> Vec<(f32, [f32; N])> {
+        let jump = |pair: &[Piece<N>]| {
+            let before = |i: usize| pair[0].base[i] + pair[0].slope[i] * (pair[1].start - pair[0].start);
+            (pair[1].start, array::from_fn(|i| pair[1].base[i] - before(i)))
+        };
+        self.pieces.windows(2).map(jump).filter(|(_, by)| by.iter().any(|by: &f32| by.abs() > TOLERANCE)).collect()
+    }
+
     /// Whether `channel` has this value throughout.
     pub fn is_always(&self, channel: usize, value: f32) -> bool {
         self.pieces.iter().all(|piece| piece.base[channel] == value && piece.slope[channel] == 0.0)

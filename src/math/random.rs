@@ -36,6 +36,8 @@ pub enum Purpose {
     FirstCell,
     Width,
     Jitter,
+    MaskCutoff,
+    SecondNoise,
 }
 
 /// The identity of a layer, a copy of it or a particle.

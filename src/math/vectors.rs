@@ -113,6 +113,12 @@ impl<S: Simd> Vectors<S> {
         Self { x: mask.select(self.x, others.x), y: mask.select(self.y, others.y) }
     }
 
+    /// Through an affine map: a factor on x, one on y, and a shift.
+    #[inline(always)]
+    pub fn mapped(self, [per_x, per_y, shift]: [Vec2; 3]) -> Self {
+        Self { x: self.x * per_x.x + shift.x + self.y * per_y.x, y: self.x * per_x.y + shift.y + self.y * per_y.y }
+    }
+
     /// A quarter turn clockwise.
     #[inline(always)]
     pub fn perp(self) -> Self {

@@ -3,6 +3,8 @@
 use glam::Vec2;
 use image::RgbaImage;
 
+use crate::math::color::LUMA;
+
 #[derive(Clone)]
 pub struct Bitmap {
     pub width: u32,
@@ -29,6 +31,16 @@ impl Bitmap {
             height: image.height(),
             texels: image.pixels().map(|pixel| premultiply(pixel.0)).collect(),
         }
+    }
+
+    pub fn is_opaque(&self) -> bool {
+        self.texels.iter().all(|texel| texel[3] == 255)
+    }
+
+    /// White, with its brightness over black as alpha.
+    pub fn brightness_as_alpha(&self) -> Self {
+        let luma = |&[r, g, b, _]: &[u8; 4]| (0..3).map(|c| f32::from([r, g, b][c]) * LUMA[c]).sum::<f32>() / 255.0;
+        Self::white([self.width, self.height], self.texels.iter().map(luma).map(to_byte))
     }
 
     pub fn size(&self) -> Vec2 {

@@ -8,6 +8,7 @@ pub struct Color(pub [f32; 4]);
 
 impl Color {
     pub const WHITE: Self = Self([1.0; 4]);
+    pub const BLACK: Self = Self([0.0, 0.0, 0.0, 1.0]);
 
     /// Reads any CSS colour.
     pub fn from_css(text: &str) -> Option<Self> {

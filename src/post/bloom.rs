@@ -5,19 +5,38 @@ use fearless_simd::prelude::*;
 use super::planes::{PlanePool, Planes};
 use super::{planes, pyramid};
 use crate::math::simd::{LANES, vectorized};
-use crate::scene::Bloom;
 
 /// Three halos, each with its deviation as a share of the radius, and its share of the light. One alone looks flat.
 const HALOS: [(f32, f32); 3] = [(0.06, 0.18), (0.18, 0.34), (0.5, 0.48)];
 
-/// The light to add, at half size.
-pub fn glow(picture: &Planes, bloom: &Bloom, seconds: f64, scale: f32, pool: &mut PlanePool) -> Planes {
-    let (radius, strength) =
-        (bloom.radius.at(seconds).max(0.0) as f32 * scale, bloom.strength.at(seconds).max(0.0) as f32);
-    let threshold = bloom.threshold.at(seconds).clamp(0.0, 0.999) as f32;
-    let halos = HALOS.map(|(spread, share)| (pyramid::plan(radius * spread, 1, 0.5), share * strength));
-    let bright = pyramid::halved(picture, 3, |bright, row| keep_bright(bright, row, threshold), pool);
-    gather(bright, 1, &halos, pool)
+#[derive(Clone, Copy)]
+pub struct Bloom {
+    /// In pixels.
+    pub radius: f32,
+    pub strength: f32,
+    pub threshold: f32,
+}
+
+impl Bloom {
+    pub fn widest_sigma(&self) -> f32 {
+        self.radius * HALOS[2].0
+    }
+
+    /// How often it halves the picture.
+    pub fn halvings(&self) -> u32 {
+        plan(self.widest_sigma()).0
+    }
+
+    /// The light to add, at half size.
+    pub fn glow(&self, picture: &Planes, pool: &mut PlanePool) -> Planes {
+        let halos = HALOS.map(|(spread, share)| (plan(self.radius * spread), share * self.strength));
+        let bright = pyramid::halved(picture, 3, |bright, row| keep_bright(bright, row, self.threshold), pool);
+        gather(bright, 1, &halos, pool)
+    }
+}
+
+fn plan(sigma: f32) -> (u32, f32) {
+    pyramid::plan(sigma, 1, 0.5)
 }
 
 /// The sum of `halos` at the size of `bright`, which has had these `halvings`. Each is a plan and a gain.
@@ -50,7 +69,7 @@ fn keep_bright(bright: &mut [f32], row: &[f32], threshold: f32) {
     });
 }
 
-/// Screens what [`glow`] made over row `y`. Adding it would bleach the very lights that it comes from.
+/// Screens what [`Bloom::glow`] made over row `y`. Adding it would bleach the very lights that it comes from.
 pub fn add(light: &Planes, row: &mut [f32], y: usize) {
     pyramid::double_row(light, row, row.len() / 4, y, |own, light| {
         own + (1.0 - own) * if light < 1.0 { light } else { 1.0 }

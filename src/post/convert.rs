@@ -31,14 +31,22 @@ impl OutputMode {
             || (has_opaque_background && !scene.post.iter().any(Step::changes_alpha))
     }
 
-    pub fn conversion(self, scene: &Scene) -> Conversion<'_> {
+    /// The backdrop that a conversion has to add. Black needs none, since dropping the alpha does the same.
+    pub fn visible_backdrop(self, scene: &Scene) -> Option<&Paint> {
+        self.backdrop(scene).filter(|paint| !matches!(paint, Paint::Flat([0.0, 0.0, 0.0, 1.0])))
+    }
+
+    /// `backdrop` is the scene's, at the frame's instant.
+    pub fn conversion<'a>(self, scene: &Scene, backdrop: &'a Paint) -> Conversion<'a> {
         let alpha = match (self.is_opaque(scene), self.premultiplied) {
             (true, _) => Alpha::Opaque,
             (false, true) => Alpha::Premultiplied,
             (false, false) => Alpha::Straight,
         };
-        let paint = self.backdrop(scene).filter(|paint| !matches!(paint, Paint::Flat([0.0, 0.0, 0.0, 1.0])));
-        Conversion { alpha, backdrop: paint.map(|paint| Background { paint, scale: scene.scale }) }
+        Conversion {
+            alpha,
+            backdrop: self.visible_backdrop(scene).map(|_| Background { paint: backdrop, scale: scene.scale }),
+        }
     }
 }
 
@@ -46,7 +54,7 @@ impl OutputMode {
 #[derive(Clone, Copy)]
 pub struct Conversion<'a> {
     pub alpha: Alpha,
-    /// What goes beneath it. Black needs none, since dropping the alpha does the same.
+    /// What goes beneath it.
     pub backdrop: Option<Background<'a>>,
 }
 

@@ -1,69 +1,116 @@
-//! The sixth stage: steps that work on the whole frame, and the way from there to 8 bits.
+//! The sixth stage: steps that work on a picture, and the way from there to 8 bits.
 
 mod bloom;
 mod convert;
+mod displace;
+mod edges;
+mod field;
+mod op;
+mod outline;
 mod palette;
 mod planes;
 mod pyramid;
+mod shadow;
 
 use fearless_simd::prelude::*;
 use rayon::prelude::*;
 
-pub use convert::{ByteBand, Conversion, OutputMode};
+pub use convert::{ByteBand, OutputMode};
+pub use op::Op;
 pub use planes::{PlanePool, Planes};
 
-use crate::math::Time;
+use crate::math::PixelBox;
 use crate::math::color::Grade;
 use crate::math::simd::{LANES, vectorized};
-use crate::scene::{Scene, Step};
+use crate::raster::Surface;
+use crate::style::Measure;
+use convert::Conversion;
 use palette::Quantizer;
 
 /// Rows that one task takes on.
 const ROWS_PER_TASK: usize = 16;
 
-/// The part of a step that needs only one row at a time. Several are done in one pass over the frame.
-enum RowStep<'a> {
-    Color(Grade),
-    /// Adds light that is held at half size.
-    Glow(Planes),
-    Palette(Quantizer<'a>),
+/// What steps need besides their picture.
+pub struct Context<'a> {
+    /// No edge is smoothed.
+    pub aliased: bool,
+    /// By the index of their layers.
+    pub surfaces: &'a [Surface],
 }
 
-/// Applies the scene's steps, as they are at `time`, to `picture`, and writes the result to `pixels`, once
-/// for each of the `conversions` and side by side.
+/// The part of a step that needs only one row at a time. Several are done in one pass over the picture.
+enum RowStep<'a> {
+    Color(&'a Grade),
+    /// Adds light that is held at half size.
+    Glow(Planes),
+    Palette(&'a Quantizer<'a>),
+}
+
+/// Applies `ops` to `picture`, which shows this `area` of the canvas.
+pub fn apply(ops: &[Op], picture: &mut Planes, area: PixelBox, context: &Context, pool: &mut PlanePool) {
+    let mut waiting = start(ops, picture, area, context, pool);
+    catch_up(&mut waiting, picture, pool);
+}
+
+/// Like [`apply`], and then writes the canvas, which has this `width`, to `pixels`: once for each of the
+/// `conversions`, side by side.
 pub fn finish(
-    scene: &Scene,
-    time: Time,
-    picture: &mut Planes,
+    ops: &[Op],
+    (picture, area): (&mut Planes, PixelBox),
+    context: &Context,
     pool: &mut PlanePool,
+    (pixels, width): (&mut [[u8; 4]], usize),
     conversions: &[Conversion],
-    pixels: &mut [[u8; 4]],
 ) {
-    let (seconds, mut waiting) = (time.phase(scene.period).seconds(), Vec::new());
-    for step in &scene.post {
-        if matches!(step, Step::Bloom(_) | Step::Blur { .. }) && !waiting.is_empty() {
-            picture.rows_mut().enumerate().with_min_len(ROWS_PER_TASK).for_each(|(y, row)| apply(&waiting, row, y));
-            recycle(&mut waiting, pool);
-        }
-        match step {
-            Step::Color(grading) => waiting.push(RowStep::Color(grading.at(seconds))),
-            Step::Bloom(bloom) => waiting.push(RowStep::Glow(bloom::glow(picture, bloom, seconds, scene.scale, pool))),
-            Step::Blur { radius } => pyramid::blur(picture, radius.at(seconds) as f32 * scene.scale, pool),
-            Step::Palette(palette) => waiting.push(RowStep::Palette(Quantizer::new(palette, seconds))),
-        }
-    }
-    let width = picture.width;
-    let rows = pixels.par_chunks_mut(width * conversions.len()).zip(picture.rows_mut());
+    let mut waiting = start(ops, picture, area, context, pool);
+    let [left, top] = area.low.to_array().map(|beyond| -beyond as usize);
+    let rows = pixels.par_chunks_mut(width * conversions.len()).zip(picture.rows_mut().skip(top));
     rows.enumerate().with_min_len(ROWS_PER_TASK).for_each(|(y, (pixels, row))| {
-        apply(&waiting, row, y);
+        apply_to_row(&waiting, row, top + y);
         for (conversion, pixels) in conversions.iter().zip(pixels.chunks_mut(width)) {
             vectorized!(simd => for x in (0..width).step_by(LANES) {
-                let centres = planes::centres(simd, x, y);
-                convert::store(conversion.apply(planes::colors(simd, row, x), centres), &mut pixels[x..]);
+                let colors = planes::colors(simd, row, left + x);
+                convert::store(conversion.apply(colors, planes::centres(simd, x, y)), &mut pixels[x..]);
             });
         }
     });
     recycle(&mut waiting, pool);
+}
+
+/// Applies `ops`, except for the last row steps, which it returns.
+fn start<'a>(
+    ops: &'a [Op],
+    picture: &mut Planes,
+    area: PixelBox,
+    context: &Context,
+    pool: &mut PlanePool,
+) -> Vec<RowStep<'a>> {
+    let mut waiting = Vec::new();
+    for op in ops {
+        if op.reach() > 0 {
+            catch_up(&mut waiting, picture, pool);
+        }
+        match op {
+            Op::Color(grade) => waiting.push(RowStep::Color(grade)),
+            Op::Bloom(bloom) => waiting.push(RowStep::Glow(bloom.glow(picture, pool))),
+            Op::Palette(palette) => waiting.push(RowStep::Palette(palette)),
+            Op::Blur(sigma) => pyramid::blur(picture, *sigma, pool),
+            Op::Ramp(ramp) if ramp.by == Measure::Alpha => edges::ramp_by_alpha(picture, ramp, context.aliased, pool),
+            Op::Ramp(ramp) => edges::ramp_by_brightness(picture, ramp, context.aliased, pool),
+            Op::Threshold { level, softness } => edges::threshold(picture, *level, *softness, context.aliased, pool),
+            Op::Outline(outline) => outline.draw(picture, context.aliased, pool),
+            Op::Shadow(shadow) => shadow.draw(picture, pool),
+            Op::Displace(displacement) => displacement.apply(picture, area, context, pool),
+        }
+    }
+    waiting
+}
+
+fn catch_up(waiting: &mut Vec<RowStep>, picture: &mut Planes, pool: &mut PlanePool) {
+    if !waiting.is_empty() {
+        picture.par_rows().for_each(|(y, row)| apply_to_row(waiting, row, y));
+        recycle(waiting, pool);
+    }
 }
 
 fn recycle(steps: &mut Vec<RowStep>, pool: &mut PlanePool) {
@@ -74,7 +121,7 @@ fn recycle(steps: &mut Vec<RowStep>, pool: &mut PlanePool) {
     }
 }
 
-fn apply(steps: &[RowStep], row: &mut [f32], y: usize) {
+fn apply_to_row(steps: &[RowStep], row: &mut [f32], y: usize) {
     for step in steps {
         match step {
             RowStep::Color(grade) => planes::recolor!(row, (_, colors) => grade.of_picture(colors)),

@@ -3,9 +3,12 @@
 use fearless_simd::prelude::*;
 use rayon::prelude::*;
 
-use crate::math::simd::{Colors, LANES, Lanes, channelwise, lanewise, rows_of, splat};
+use crate::math::PixelBox;
+use crate::math::color::{EMPTY, solidity};
+use crate::math::simd::{Colors, LANES, Lanes, channelwise, lanewise, rows_of, splat, vectorized};
 use crate::math::vectors::Vectors;
-use crate::raster::{Band, TILE_HEIGHT};
+use crate::raster::{Band, Block, RUN_SIZE, Surface, SurfaceTile, TILE_HEIGHT, TILE_SIZE, TilePool, first_block};
+use crate::style::Flank;
 
 #[derive(Default)]
 pub struct Planes {
@@ -18,9 +21,40 @@ pub struct Planes {
 }
 
 impl Planes {
-    pub fn new(width: usize, height: usize, channels: usize) -> Self {
-        let stride = width.next_multiple_of(LANES);
-        Self { width, height, channels, stride, values: vec![0.0; stride * channels * height] }
+    /// An `area` of `surface`, whose edges lie on multiples of [`RUN_SIZE`]. One channel holds its alpha.
+    pub fn of_surface(surface: &Surface, area: PixelBox, channels: usize, pool: &mut PlanePool) -> Self {
+        let mut planes = pool.take(area.size().x as usize, area.size().y as usize, channels);
+        let (values, stride) = (&mut planes.values[..], planes.stride);
+        if channels == 1 {
+            surface.read(area, &mut AlphaBand { values, stride });
+        } else {
+            surface.read(area, &mut PlanesBand { values, stride, weight: 1.0, fresh: true });
+        }
+        planes
+    }
+
+    /// The `part` of a tile that it holds, unless that is empty. It shows `area`, and `part` lies on multiples of
+    /// [`RUN_SIZE`].
+    pub fn tile(&self, area: PixelBox, part: PixelBox, pool: &TilePool) -> Option<SurfaceTile> {
+        let (mut blocks, corner, mut is_empty) = (pool.take(), part.aligned(TILE_SIZE).low, true);
+        if part.size() != TILE_SIZE {
+            blocks.fill(Block::default());
+        }
+        vectorized!(simd => for run in part.cells(RUN_SIZE) {
+            let (from, first) = (run.low - area.low, first_block(run.low - corner));
+            let rows = channelwise!(below => colors(simd, self.row(from.y as isize + below as isize), from.x as usize));
+            let channels = channelwise!(c => rows_of(channelwise!(below => rows[below][c])));
+            for (nth, block) in blocks[first..][..4].iter_mut().enumerate() {
+                let colors = channelwise!(c => channels[c][nth]);
+                is_empty &= solidity(colors).simd_le(EMPTY).all_true();
+                block.store(colors);
+            }
+        });
+        if is_empty {
+            pool.give(blocks);
+            return None;
+        }
+        Some(SurfaceTile { blocks, bounds: part })
     }
 
     pub fn row_length(&self) -> usize {
@@ -38,6 +72,13 @@ impl Planes {
         self.values.par_chunks_mut(length)
     }
 
+    /// Each row with its number. A picture that fits the cache stays with one core.
+    pub fn par_rows(&mut self) -> impl IndexedParallelIterator<Item = (usize, &mut [f32])> {
+        const PIXELS_PER_TASK: usize = 1 << 16;
+        let least = PIXELS_PER_TASK.div_ceil(self.stride);
+        self.rows_mut().enumerate().with_min_len(least)
+    }
+
     /// Bands for the rasteriser, which add `weight` times what is drawn to what is there, or to nothing if `fresh`.
     pub fn bands(&mut self, weight: f32, fresh: bool) -> impl IndexedParallelIterator<Item = impl Band> {
         let (stride, length) = (self.stride, self.row_length());
@@ -52,12 +93,23 @@ pub struct PlanePool(Vec<Planes>);
 impl PlanePool {
     /// Its values are left over from its last use.
     pub fn take(&mut self, width: usize, height: usize, channels: usize) -> Planes {
-        let place =
-            self.0.iter().position(|spare| (spare.width, spare.height, spare.channels) == (width, height, channels));
-        place.map_or_else(|| Planes::new(width, height, channels), |place| self.0.swap_remove(place))
+        let stride = width.next_multiple_of(LANES);
+        let length = stride * channels * height;
+        let fitting =
+            self.0.iter().enumerate().filter(|(_, spare)| (length..=2 * length).contains(&spare.values.capacity()));
+        // The last to be given back is the likeliest to be in the cache still.
+        let best = fitting.rev().min_by_key(|(_, spare)| spare.values.len().abs_diff(length)).map(|(place, _)| place);
+        let mut values = best.map_or_else(|| vec![0.0; length], |place| self.0.remove(place).values);
+        values.resize(length, 0.0);
+        Planes { width, height, channels, stride, values }
     }
 
     pub fn give(&mut self, planes: Planes) {
+        // Pictures that change their size would otherwise leave one of every size.
+        const MOST_SPARES: usize = 48;
+        if self.0.len() == MOST_SPARES {
+            self.0.remove(0);
+        }
         self.0.push(planes);
     }
 }
@@ -81,6 +133,20 @@ impl Band for PlanesBand<'_> {
                         .store_slice(target);
                 }
             }
+        }
+    }
+}
+
+struct AlphaBand<'a> {
+    values: &'a mut [f32],
+    stride: usize,
+}
+
+impl Band for AlphaBand<'_> {
+    #[inline(always)]
+    fn put<S: Simd>(&mut self, x: usize, y: usize, blocks: [Colors<S>; 4]) {
+        for (below, alpha) in rows_of(channelwise!(block => solidity(blocks[block]))).into_iter().enumerate() {
+            alpha.store_slice(&mut self.values[(y + below) * self.stride + x..][..LANES]);
         }
     }
 }
@@ -112,3 +178,13 @@ macro_rules! recolor {
     };
 }
 pub(super) use recolor;
+
+/// Adds a `share` of a premultiplied `color` to pixels with this `alpha`: beneath them, or inside as their own colour.
+#[inline(always)]
+pub fn tinge<S: Simd>(colors: Colors<S>, alpha: Lanes<S>, color: [f32; 4], share: Lanes<S>, side: Flank) -> Colors<S> {
+    if side == Flank::Outside {
+        let room = (1.0 - alpha).max(0.0) * share;
+        return channelwise!(c => colors[c] + room * color[c]);
+    }
+    channelwise!(c => colors[c] + (if c == 3 { colors[3] } else { alpha } * color[c] - colors[c] * color[3]) * share)
+}

@@ -19,6 +19,10 @@ pub fn plan(sigma: f32, fewest: u32, least: f32) -> (u32, f32) {
     (halvings, left(halvings))
 }
 
+pub fn blur_halvings(sigma: f32) -> u32 {
+    plan(sigma, 0, 1.0).0
+}
+
 pub fn blur(picture: &mut Planes, sigma: f32, pool: &mut PlanePool) {
     fn descend(picture: &mut Planes, halvings: u32, sigma: f32, pool: &mut PlanePool) {
         if halvings == 0 {
@@ -71,7 +75,7 @@ pub fn halved(
 
 /// Repeats the ends of the `width` values that start at `margin` over the rest of `line`.
 #[inline(always)]
-fn extend_edges(line: &mut [f32], margin: usize, width: usize) {
+pub fn extend_edges(line: &mut [f32], margin: usize, width: usize) {
     let (first, last) = (line[margin], line[margin + width - 1]);
     line[..margin].fill(first);
     line[margin + width..].fill(last);
@@ -112,7 +116,7 @@ fn weights(sigma: f32) -> Vec<f32> {
 }
 
 #[inline(always)]
-fn add_scaled(sums: &mut [f32], values: &[f32], weight: f32) {
+pub fn add_scaled(sums: &mut [f32], values: &[f32], weight: f32) {
     for (sum, value) in sums.iter_mut().zip(values) {
         *sum += value * weight;
     }

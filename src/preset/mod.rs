@@ -11,12 +11,13 @@ use serde_json::{Value as Json, json};
 pub use source::{BuiltInPreset, Document, Files, Input, Node, files, gallery};
 pub use survey::resembles_preset;
 pub use tables::{
-    Area, Attractor, Bloom, Blur, Burst, Canvas, Collide, Common, FPS, Kind, Layer, LayerType, LineArea, Palette,
-    Particles, RectArea, RingArea, Shape, Space, Sprite, Step, Text, Trail, TrailSource,
+    Area, Attractor, Bloom, Blur, Burst, Canvas, Collide, Common, Direction, Displace, FPS, Kind, Layer, LayerType,
+    LineArea, Outline, Palette, PaletteColors, Particles, RampStep, RectArea, RingArea, Shadow, Shape, Space, Sprite,
+    Step, Text, Threshold, Trail, TrailSource,
 };
 pub use values::{
-    BuiltIn, Change, ColorSpace, Coloring, Composed, Gradient, Grading, Linear, Motion, OverLife, Paint, Path, Range,
-    Texture,
+    BuiltIn, Change, ColorSpace, Coloring, Composed, Cutoff, Gradient, Grading, Linear, Map, Mask, Motion, Noise,
+    OverLife, Paint, Path, Range, Texture,
 };
 
 use crate::diagnostics::{Source, Span};

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use glam::Vec2;
+use glam::{IVec2, Vec2};
 
 use super::fragments::Span;
 use super::quad::Quad;
@@ -13,6 +13,7 @@ use super::tile::{BLOCK_SIDE, TILE_HEIGHT, TILE_WIDTH};
 use crate::draw::{Bounds, DrawList, Items, Sprite, SpriteSink};
 use crate::error::{Result, within_limit};
 use crate::limits;
+use crate::math::PixelBox;
 
 const TILE: [u16; 2] = [TILE_WIDTH as u16, TILE_HEIGHT as u16];
 /// Anything counts as at least this many pixels in each band, for the memory that it takes there.
@@ -41,6 +42,11 @@ impl Bounds {
         Span { first: block(self.first), last: block(self.last) }
     }
 
+    pub(super) fn pixel_box(&self) -> PixelBox {
+        let [low, last] = [self.first, self.last].map(|pixel| IVec2::from(pixel.map(i32::from)));
+        PixelBox { low, high: last + 1 }
+    }
+
     /// The tiles that it touches along one axis.
     #[inline(always)]
     fn tiles(&self, axis: usize) -> Range<usize> {
@@ -63,6 +69,17 @@ pub struct Bin {
 }
 
 impl Bin {
+    pub fn is_empty(&self) -> bool {
+        self.sprites.is_empty() && self.quads.is_empty()
+    }
+
+    /// The box round all that it holds.
+    pub fn bounds(&self) -> Option<PixelBox> {
+        let bounds =
+            self.sprites.iter().map(|entry| entry.item.bounds).chain(self.quads.iter().map(|entry| entry.item.bounds));
+        bounds.map(|bounds| bounds.pixel_box()).reduce(PixelBox::union)
+    }
+
     fn clear(&mut self) {
         fn empty<T>(entries: &mut Vec<T>) {
             // A swarm that crosses the picture would otherwise leave room for all of it everywhere.
@@ -102,14 +119,14 @@ pub struct Bins {
 }
 
 impl Bins {
-    /// Empties them for a picture of this `size`.
-    pub fn reset(&mut self, size: [usize; 2]) {
-        (self.size, self.pixels) = (size, 0);
+    /// Empties them for a picture of this `size`. Earlier pictures of the same instant have covered so many `pixels`.
+    pub fn reset(&mut self, size: [usize; 2], pixels: u64) {
+        (self.size, self.pixels) = (size, pixels);
         self.bands.resize_with(size[1].div_ceil(TILE_HEIGHT), Bin::default);
         self.bands.iter_mut().for_each(Bin::clear);
     }
 
-    /// Adds the quads of `list`, whose sprites are in already, and returns the pixels that all of them cover.
+    /// Adds the quads of `list`, whose sprites are in already, and returns the pixels covered so far.
     pub fn complete(&mut self, list: &DrawList) -> Result<u64> {
         let size = Vec2::from(self.size.map(|side| side as f32));
         for (batch, items) in (0..).zip(list.batches.iter().map(|batch| &batch.items)) {

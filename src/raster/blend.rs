@@ -1,18 +1,19 @@
 //! Tint, offset and the blend modes.
 
 use fearless_simd::prelude::*;
+use smallvec::SmallVec;
 
-use super::Background;
-use super::fragments::{Chunk, Shaded};
-use super::tile::Tile;
-use crate::math::color::{Grade, luma};
+use super::Ground;
+use super::fragments::{CHUNK, Chunk, Shaded, Span};
+use super::tile::{BLOCKS, Blocks, Tile};
+use crate::math::color::{Grade, luma, solidity};
 use crate::math::simd::{Colors, Lanes, channelwise, load, saturate, splat, vectorized};
 use crate::style::{Blend, BlendMode, Factor, Factors};
 
 pub struct Blender<'a> {
     pub blend: Blend,
     pub grade: Option<Grade>,
-    pub background: &'a Background<'a>,
+    pub ground: &'a Ground<'a>,
 }
 
 impl Blender<'_> {
@@ -23,6 +24,35 @@ impl Blender<'_> {
             shaded.sources[slot].store(graded);
         });
         (shaded.colors, shaded.is_white) = ([[1.0; 4]; _], false);
+    }
+
+    /// Blends the blocks in `span` of a surface's tile, or of an empty one, multiplied by `factor`.
+    pub fn lay_down(
+        &self,
+        blocks: Option<&Blocks>,
+        factor: [f32; 4],
+        span: Span,
+        shaded: &mut Shaded,
+        tile: &mut Tile,
+    ) {
+        if let (Some(blocks), Blend::Mode(BlendMode::Normal)) = (blocks, self.blend) {
+            return vectorized!(simd => for block in span.blocks().map(|block| block as usize) {
+                let (source, under) = (blocks[block].scaled(simd, factor), tile.blocks[block].load(simd));
+                tile.blocks[block].store(channelwise!(c => flushed((source[c] + under[c] * (1.0 - source[3])).min(1.0))));
+            });
+        }
+        let blocks_in_span: SmallVec<[u32; BLOCKS]> = span.blocks().collect();
+        // Light has no alpha of its own to cut or to darken with.
+        let counts_light = !matches!(self.blend, Blend::Factors(_));
+        (shaded.colors, shaded.is_white) = ([[1.0; 4]; _], false);
+        for chunk in blocks_in_span.chunks(CHUNK).map(Chunk) {
+            vectorized!(simd => for (slot, fragment) in chunk.iter() {
+                let mut source = if let Some(blocks) = blocks { blocks[fragment.block()].scaled(simd, factor) } else { [splat(simd, 0.0); 4] };
+                source[3] = if counts_light { solidity(source) } else { source[3] };
+                shaded.set(slot, source, splat(simd, 1.0));
+            });
+            self.blend(chunk, shaded, tile);
+        }
     }
 
     pub fn blend(&self, chunk: Chunk, shaded: &Shaded, tile: &mut Tile) {
@@ -61,9 +91,12 @@ impl Blender<'_> {
                 [r, g, b, d[3] + (1.0 - d[3]) * luma(channelwise!(c => s[3] - s[c])).max(0.0)]
             }),
             Blend::Mode(BlendMode::Erase) => each!(4, |_, block, s, d| {
-                let behind = tile.behind(simd, block, self.background);
+                let behind = tile.behind(simd, block, &self.ground.background);
                 channelwise!(c => flushed(behind[c] * s[3] + d[c] * (1.0 - s[3])))
             }),
+            Blend::Factors(factors) if self.ground.is_surface && factors.reads_destination_alpha() => {
+                each!(4, |slot, _, s, d| weighted_on_surface(factors, s, load(simd, &shaded.coverage[slot]), d))
+            }
             Blend::Factors(factors) => {
                 each!(4, |slot, _, s, d| weighted(factors, s, load(simd, &shaded.coverage[slot]), d))
             }
@@ -71,19 +104,37 @@ impl Blender<'_> {
     }
 }
 
-/// Factors need the `coverage`, since they can change a pixel even where the source is transparent.
+/// Factors need the `coverage`, since they can change a pixel even where the source is transparent. What is beneath
+/// counts as opaque, so that a transparent canvas gives the same light as a black one.
 #[inline(always)]
 fn weighted<S: Simd>(factors: Factors, source: Colors<S>, coverage: Lanes<S>, under: Colors<S>) -> Colors<S> {
     let uncover = 1.0 / coverage.max(1e-6);
-    let alpha = source[3] * uncover;
+    let (alpha, opaque) = (source[3] * uncover, splat(coverage.simd, 1.0));
     let color = channelwise!(c => source[c] * uncover);
     let [r, g, b, _] = channelwise!(c => {
-        let own = weight(factors.src, color[c], alpha, under[c]);
-        let kept = weight(factors.dst, color[c], alpha, under[c]);
+        let own = weight(factors.src, color[c], alpha, under[c], opaque);
+        let kept = weight(factors.dst, color[c], alpha, under[c], opaque);
         saturate(color[c] * own + under[c] * kept)
     });
     let mixed = [r, g, b, weighted_alpha(factors, color, under[3])];
     channelwise!(c => flushed(under[c] + (mixed[c] - under[c]) * coverage))
+}
+
+/// Like [`weighted`], with the real alpha of what is beneath. All four channels then blend alike, as in OpenGL.
+#[inline(always)]
+fn weighted_on_surface<S: Simd>(
+    factors: Factors,
+    source: Colors<S>,
+    coverage: Lanes<S>,
+    under: Colors<S>,
+) -> Colors<S> {
+    let (uncover, beneath) = (1.0 / coverage.max(1e-6), solidity(under));
+    let color = channelwise!(c => source[c] * uncover);
+    channelwise!(c => {
+        let own = weight(factors.src, color[c], color[3], under[c], beneath);
+        let kept = weight(factors.dst, color[c], color[3], under[c], beneath);
+        flushed(under[c] + (saturate(color[c] * own + under[c] * kept) - under[c]) * coverage)
+    })
 }
 
 /// Alpha records how much less of what lies behind the canvas comes through, as far as one number can.
@@ -93,7 +144,7 @@ fn weighted_alpha<S: Simd>(factors: Factors, color: Colors<S>, under: Lanes<S>) 
     let (one, alpha) = (splat(under.simd, 1.0), color[3]);
     let kept = match factors.dst {
         DestinationColor | OneMinusDestinationColor => one,
-        factor => weight(factor, luma(color), alpha, one),
+        factor => weight(factor, luma(color), alpha, one, one),
     };
     let kept = match (factors.src, factors.dst) {
         (DestinationColor, _) => kept + luma(color),
@@ -110,12 +161,19 @@ fn flushed<S: Simd>(values: Lanes<S>) -> Lanes<S> {
     values.max(1e-20)
 }
 
-/// What is beneath counts as opaque, so that a transparent canvas gives the same light as a black one.
 #[inline(always)]
-fn weight<S: Simd>(factor: Factor, color: Lanes<S>, alpha: Lanes<S>, under: Lanes<S>) -> Lanes<S> {
+fn weight<S: Simd>(
+    factor: Factor,
+    color: Lanes<S>,
+    alpha: Lanes<S>,
+    under: Lanes<S>,
+    under_alpha: Lanes<S>,
+) -> Lanes<S> {
     match factor {
-        Factor::Zero | Factor::OneMinusDestinationAlpha => splat(color.simd, 0.0),
-        Factor::One | Factor::DestinationAlpha => splat(color.simd, 1.0),
+        Factor::Zero => splat(color.simd, 0.0),
+        Factor::One => splat(color.simd, 1.0),
+        Factor::DestinationAlpha => under_alpha,
+        Factor::OneMinusDestinationAlpha => 1.0 - under_alpha,
         Factor::SourceColor => color,
         Factor::OneMinusSourceColor => 1.0 - color,
         Factor::SourceAlpha => alpha,

@@ -25,6 +25,16 @@ pub fn covered<S: Simd>(depth: Lanes<S>, aliased: bool) -> Lanes<S> {
     }
 }
 
+/// The share of a texel with this `alpha` that a `cutoff` leaves.
+#[inline(always)]
+pub fn uncut<S: Simd>(alpha: Lanes<S>, cutoff: Lanes<S>, aliased: bool) -> Lanes<S> {
+    if aliased {
+        covered(alpha - cutoff + 1e-4, true)
+    } else {
+        saturate((alpha - cutoff) * (1.0 / cutoff.min(CUTOFF_SOFTNESS).max(1e-30)) + 1.0)
+    }
+}
+
 impl Sprite {
     #[inline(always)]
     pub(super) fn locate<S: Simd>(&self, points: Vectors<S>) -> Vectors<S> {
@@ -89,11 +99,7 @@ impl Sprite {
     /// What the cutoff leaves of `coverage`, where the texture has this `alpha`.
     #[inline(always)]
     pub(super) fn cut<S: Simd>(&self, coverage: Lanes<S>, alpha: Lanes<S>, aliased: bool) -> Lanes<S> {
-        match self.cutoff {
-            ..=0.0 => coverage,
-            cutoff if aliased => coverage * covered(alpha - cutoff + 1e-4, true),
-            cutoff => coverage * saturate((alpha - cutoff) * (1.0 / CUTOFF_SOFTNESS.min(cutoff)) + 1.0),
-        }
+        if self.cutoff > 0.0 { coverage * uncut(alpha, splat(alpha.simd, self.cutoff), aliased) } else { coverage }
     }
 }
 

@@ -20,6 +20,15 @@ pub struct Span {
     pub last: [usize; 2],
 }
 
+impl Span {
+    /// Its blocks, each as a fragment of the first item.
+    pub fn blocks(self) -> impl Iterator<Item = u32> {
+        let Self { first, last } = self;
+        (first[1]..=last[1])
+            .flat_map(move |row| (first[0]..=last[0]).map(move |column| (row * COLUMNS + column) as u32))
+    }
+}
+
 /// Something that can tell which blocks it may touch.
 pub trait BlockTest {
     /// For blocks about these `centres`.

@@ -146,6 +146,13 @@ impl Quad {
         ((start * 2.0 / (root - slope).max(1e-12)).min(1.0), inside.select(depth, -far))
     }
 
+    /// `along` as [`Self::find_ribs`] found it for `points`, but going on beyond the quad's own ribs.
+    #[inline(always)]
+    pub fn unclamped<S: Simd>(&self, points: Vectors<S>, along: Lanes<S>) -> Lanes<S> {
+        let beyond = ahead_of(&self.from, points).min(0.0) + ahead_of(&self.to, points).max(0.0);
+        along + beyond * (1.0 / self.from.center.distance(self.to.center).max(0.25))
+    }
+
     /// Where `points` lie on the ribs that [`Self::find_ribs`] found.
     #[inline(always)]
     pub fn place<S: Simd>(&self, points: Vectors<S>, along: Lanes<S>, depth: Lanes<S>, aliased: bool) -> Place<S> {

@@ -7,12 +7,14 @@ use super::TilePainter;
 use super::bins::{Entry, QuadPlace};
 use super::blend::Blender;
 use super::fragments::{CHUNK, Chunk, MOST_ITEMS, Shaded};
+use super::mask::MapReader;
+use super::pattern::TrailPixels;
 use super::quad::{Quad, Slope};
 use super::sampler::{PER_SAMPLE, Sampler, Samples};
 use super::tile::pixels;
-use crate::draw::{Batch, Overlap, Rib, Ribbon, Strip};
+use crate::draw::{Batch, Overlap, Pattern, Rib, Ribbon, Strip};
 use crate::math::RampSlice;
-use crate::math::simd::{LANES, channelwise, load, saturate, vectorized};
+use crate::math::simd::{LANES, channelwise, load, saturate, splat, vectorized};
 use crate::math::vectors::Vectors;
 use crate::scene::Shader;
 
@@ -31,6 +33,7 @@ pub struct Pen<'a, 'm> {
     pub batch: &'a Batch<'a>,
     pub style: &'a Ribbon<'a>,
     pub blender: &'m Blender<'m>,
+    pub map: Option<&'m MapReader<'m>>,
 }
 
 impl<'a> Pen<'a, '_> {
@@ -53,6 +56,9 @@ impl<'a> Pen<'a, '_> {
             for chunk in fragments.take() {
                 vectorized!(simd => self.shade(simd, chunk, placed, &mut alongs, samples, shaded));
                 self.blender.grade(chunk, shaded);
+                if let Some(pattern) = &self.style.pattern {
+                    self.add_pattern(pattern, chunk, placed, &alongs, samples, shaded);
+                }
                 if strips[0].overlap == Overlap::Merge {
                     vectorized!(simd => for (slot, fragment) in chunk.iter() {
                         let Quad { from, to, .. } = &placed[fragment.item()].quad;
@@ -69,13 +75,44 @@ impl<'a> Pen<'a, '_> {
         }
     }
 
+    fn add_pattern(
+        &self,
+        pattern: &Pattern,
+        chunk: Chunk,
+        placed: &[Placed],
+        alongs: &[[f32; LANES]; CHUNK],
+        samples: &Samples,
+        shaded: &mut Shaded,
+    ) {
+        let (aliased, mask) = (self.batch.aliased, self.batch.mask.as_deref().zip(self.map));
+        vectorized!(simd => for (slot, fragment) in chunk.iter() {
+            let (Placed { quad, sampler, .. }, block) = (&placed[fragment.item()], fragment.block());
+            let along = load(simd, &alongs[slot]);
+            let across = quad.place(pixels(simd, block), along, splat(simd, 1.0), aliased).across;
+            let texture_alpha = match (sampler, &self.batch.shaders[0]) {
+                (Some(sampler), _) => samples.take(simd, slot, sampler)[3] * PER_SAMPLE,
+                (None, &Shader::Profile([flat, sloped, curved])) => (across * curved + sloped) * across + flat,
+                _ => splat(simd, 1.0),
+            };
+            let pixels = TrailPixels { quad, block, along, across, texture_alpha };
+            let (source, kept) = pattern.apply(shaded.source(simd, slot), pixels, mask, aliased);
+            shaded.set(slot, source, load(simd, &shaded.coverage[slot]) * kept);
+        });
+        (shaded.colors, shaded.is_white) = ([[1.0; 4]; _], false);
+    }
+
     #[inline(always)]
     fn place(&self, quad: Quad) -> Placed<'a> {
         let Quad { from, to, .. } = &quad;
-        let sampler = if let Shader::Image(texture) = &self.batch.shaders[self.style.shader] {
+        let sampler = if let Shader::Image(texture) = &self.batch.shaders[0] {
             // The quads of a corner have no length, and show the texture at its sharpest.
             let length = (from.center.distance(to.center) + 1e-5) / ((from.along - to.along).abs() + 1e-9);
-            Some(Sampler::new(texture, Vec2::new(length, from.width().max(to.width())), self.batch))
+            Some(Sampler::new(
+                texture,
+                Vec2::new(length, from.width().max(to.width())),
+                self.batch.aliased,
+                self.batch.sparse_levels,
+            ))
         } else {
             None
         };
@@ -101,11 +138,8 @@ impl<'a> Pen<'a, '_> {
         shaded: &mut Shaded,
     ) {
         let (style, aliased) = (self.style, self.batch.aliased);
-        let [flat, sloped, curved] = if let Shader::Profile(profile) = self.batch.shaders[style.shader] {
-            profile
-        } else {
-            [PER_SAMPLE, 0.0, 0.0]
-        };
+        let [flat, sloped, curved] =
+            if let Shader::Profile(profile) = self.batch.shaders[0] { profile } else { [PER_SAMPLE, 0.0, 0.0] };
         let (opacity, fading) = style.fade.map_or((1.0, 0.0), |(base, factor, _)| (base, factor));
         for (slot, fragment) in chunk.iter() {
             let (along, depth) = placed[fragment.item()].quad.find_ribs(pixels(simd, fragment.block()), aliased);

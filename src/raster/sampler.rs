@@ -5,7 +5,7 @@ use fearless_simd::{i16x32, i32x16, u32x4, u32x16};
 use glam::Vec2;
 
 use super::fragments::CHUNK;
-use crate::draw::{Batch, Sprite};
+use crate::draw::Sprite;
 use crate::math::simd::{Colors, LANES, Lanes, channelwise, saturate, transposed};
 use crate::math::vectors::{VectorArray, Vectors};
 use crate::picture::Bitmap;
@@ -35,9 +35,8 @@ pub struct Sampler<'a> {
 impl<'a> Sampler<'a> {
     /// For a texture that is drawn `size` pixels wide and high.
     #[inline(always)]
-    pub fn new(texture: &'a Texture, size: Vec2, batch: &Batch) -> Self {
-        let nearest = batch.aliased;
-        let level = texture.level(if nearest { texture.bitmap.size() } else { size }, batch.sparse_levels);
+    pub fn new(texture: &'a Texture, size: Vec2, nearest: bool, sparse_levels: bool) -> Self {
+        let level = texture.level(if nearest { texture.bitmap.size() } else { size }, sparse_levels);
         let texels = level.bitmap.size();
         let sharpness =
             if nearest { Some(Vec2::splat(1e12)) } else { texture.crisp.then(|| (size / texels).max(Vec2::ONE)) };
@@ -64,6 +63,16 @@ impl<'a> Sampler<'a> {
         texels
             .map(|texel| texel as usize)
             .map(|texel| self.bitmap.footprint(texel, texel + 1 == count || texel + width + 1 == count, channel))
+    }
+
+    /// For a white texture: its alpha at `places`, which run from −1 to 1.
+    #[inline(always)]
+    pub fn alpha<S: Simd>(&self, places: Vectors<S>) -> Lanes<S> {
+        let (simd, mut samples) = (places.x.simd, Samples::<1>::default());
+        samples.aim(0, self, self.spots(places));
+        samples.weigh(simd, 0, self);
+        samples.fetch(0, self);
+        samples.take(simd, 0, self)[3] * PER_SAMPLE
     }
 
     /// `places` run from −1 to 1.
@@ -102,18 +111,24 @@ macro_rules! windowed {
 }
 
 /// The samples of a chunk of fragments.
-#[derive(Default)]
 #[repr(C, align(64))]
-pub struct Samples {
+pub struct Samples<const N: usize = CHUNK> {
     /// In parts of texels from the centre of the first.
-    spots: [VectorArray; CHUNK],
+    spots: [VectorArray; N],
     /// Into the footprints, or once they are fetched the footprints themselves.
-    indices: [[u32; LANES]; CHUNK],
+    indices: [[u32; LANES]; N],
     /// For the upper two texels and the lower two.
-    weights: [[[i16; 2 * LANES]; 2]; CHUNK],
+    weights: [[[i16; 2 * LANES]; 2]; N],
 }
 
-impl Samples {
+impl<const N: usize> Default for Samples<N> {
+    #[inline(always)]
+    fn default() -> Self {
+        Self { spots: [VectorArray::default(); N], indices: [[0; _]; N], weights: [[[0; _]; 2]; N] }
+    }
+}
+
+impl<const N: usize> Samples<N> {
     /// Returns whether any of `spots` lies beyond the centres of the outermost texels.
     #[inline(always)]
     pub fn aim<S: Simd>(&mut self, slot: usize, sampler: &Sampler, spots: Vectors<S>) -> bool {

@@ -11,11 +11,11 @@ use super::bins::Entry;
 use super::blend::Blender;
 use super::coverage::{Member, covered};
 use super::fragments::{CHUNK, Chunk, MOST_ITEMS, Shaded};
+use super::mask::{MapReader, mask_chunk};
 use super::sampler::{PER_SAMPLE, Sampler, Samples};
 use super::tile::pixels;
 use crate::draw::{Batch, Sprite};
 use crate::math::simd::{Lanes, channelwise, set_bits, splat, vectorized};
-use crate::math::vectors::Vectors;
 use crate::scene::{PaintedShape, Shader};
 
 /// What a sprite in a tile needs to show a texture.
@@ -34,7 +34,7 @@ impl<'a> Image<'a> {
     #[inline(always)]
     fn new(sprite: &Sprite, batch: &'a Batch) -> Option<Self> {
         let Shader::Image(texture) = &batch.shaders[sprite.shader as usize] else { return None };
-        let sampler = Sampler::new(texture, sprite.half * 2.0, batch);
+        let sampler = Sampler::new(texture, sprite.half * 2.0, batch.aliased, batch.sparse_levels);
         Some(Self {
             sprite: Sprite { color: sprite.color.map(|channel| channel * PER_SAMPLE), ..*sprite },
             mapping: sampler.mapping(sprite),
@@ -45,7 +45,13 @@ impl<'a> Image<'a> {
 }
 
 /// Draws the `entries` of one batch.
-pub fn draw<'a>(entries: &[Entry<Sprite>], batch: &'a Batch, blender: &Blender, painter: &mut TilePainter<'a>) {
+pub fn draw<'a>(
+    entries: &[Entry<Sprite>],
+    batch: &'a Batch,
+    blender: &Blender,
+    map: Option<&MapReader>,
+    painter: &mut TilePainter<'a>,
+) {
     let TilePainter { tile, fragments, samples, shaded, images, .. } = painter;
     let shader_of = |entry: &Entry<Sprite>| &batch.shaders[entry.item.shader as usize];
     let kind = |shader: &Shader| (discriminant(shader), matches!(shader, Shader::Image(texture) if texture.white));
@@ -70,6 +76,9 @@ pub fn draw<'a>(entries: &[Entry<Sprite>], batch: &'a Batch, blender: &Blender, 
                 }
             }
             blender.grade(chunk, shaded);
+            if let Some((mask, map)) = batch.mask.as_ref().zip(map) {
+                mask_chunk(mask, map, chunk, shaded, batch.aliased);
+            }
             blender.blend(chunk, shaded, tile);
         }
     }
@@ -128,7 +137,8 @@ fn shade_painted<S: Simd>(
             source = channelwise!(c => color[c] * coverage + source[c] * (1.0 - color[3] * coverage));
             covered += coverage * (1.0 - covered);
         }
-        shaded.set(slot, source, covered);
+        let kept = sprite.cut(splat(simd, 1.0), source[3] / covered.max(1e-6), aliased);
+        shaded.set(slot, channelwise!(c => source[c] * kept), covered * kept);
     }
     (shaded.colors, shaded.is_white) = ([sprite.color; _], false);
 }
@@ -145,9 +155,8 @@ fn shade_images<'a, S: Simd>(
     let is_white = image_of(0).sampler.is_white;
     let mut is_partial = [0; CHUNK];
     for (slot, fragment) in chunk.iter() {
-        let Image { sprite, sampler, needs_coverage, mapping: [per_x, per_y, shift] } = image_of(fragment.item());
-        let Vectors { x, y } = pixels(simd, fragment.block());
-        let spots = Vectors { x: x * per_x.x + shift.x + y * per_y.x, y: x * per_x.y + shift.y + y * per_y.y };
+        let Image { sprite, sampler, needs_coverage, mapping } = image_of(fragment.item());
+        let spots = pixels(simd, fragment.block()).mapped(*mapping);
         is_partial[slot] = i32::from(samples.aim(slot, sampler, spots) | needs_coverage);
         shaded.colors[slot] = sprite.color;
     }

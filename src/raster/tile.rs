@@ -3,15 +3,19 @@
 //! Square blocks waste fewer lanes on small sprites and thin trails than rows would.
 
 use fearless_simd::prelude::*;
-use glam::Vec2;
+use glam::{IVec2, Vec2};
 
 use super::{Background, Band};
+use crate::math::PixelBox;
 use crate::math::simd::{Colors, LANES, channelwise, load};
 use crate::math::vectors::{VectorArray, Vectors};
 
 pub const TILE_WIDTH: usize = 64;
 pub const TILE_HEIGHT: usize = 32;
 pub const BLOCK_SIDE: usize = 4;
+pub const TILE_SIZE: IVec2 = IVec2::new(TILE_WIDTH as i32, TILE_HEIGHT as i32);
+/// Four blocks side by side, which are four rows of one vector each.
+pub const RUN_SIZE: IVec2 = IVec2::new(LANES as i32, BLOCK_SIDE as i32);
 pub const COLUMNS: usize = TILE_WIDTH / BLOCK_SIDE;
 pub const BLOCKS: usize = COLUMNS * TILE_HEIGHT / BLOCK_SIDE;
 
@@ -39,7 +43,21 @@ pub const BLOCK_REACH: f32 = 1.5;
 #[repr(align(64))]
 pub struct Block(pub [[f32; LANES]; 4]);
 
+/// A tile's, row by row.
+pub type Blocks = [Block; BLOCKS];
+
+/// The block that holds this pixel of a tile.
+#[inline(always)]
+pub fn first_block(pixel: IVec2) -> usize {
+    pixel.y as usize / BLOCK_SIDE * COLUMNS + pixel.x as usize / BLOCK_SIDE
+}
+
 impl Block {
+    #[inline(always)]
+    pub fn scaled<S: Simd>(&self, simd: S, factor: [f32; 4]) -> Colors<S> {
+        channelwise!(c => load(simd, &self.0[c]) * factor[c])
+    }
+
     #[inline(always)]
     pub fn load<S: Simd>(&self, simd: S) -> Colors<S> {
         channelwise!(c => load(simd, &self.0[c]))
@@ -52,16 +70,18 @@ impl Block {
 }
 
 pub struct Tile {
-    pub blocks: [Block; BLOCKS],
-    /// The top left corner on the canvas. Kernels measure from it.
+    pub blocks: Blocks,
+    /// The top left corner in the picture. Kernels measure from it.
     pub origin: Vec2,
     /// The same in whole numbers.
     pub corner: [u16; 2],
+    /// The same on the canvas, beyond which a picture may reach.
+    pub on_canvas: IVec2,
 }
 
 impl Default for Tile {
     fn default() -> Self {
-        Self { blocks: [Block::default(); BLOCKS], origin: Vec2::ZERO, corner: [0; 2] }
+        Self { blocks: [Block::default(); BLOCKS], origin: Vec2::ZERO, corner: [0; 2], on_canvas: IVec2::ZERO }
     }
 }
 
@@ -79,7 +99,9 @@ impl Background<'_> {
 }
 
 impl Tile {
-    pub fn move_to(&mut self, left: usize, top: usize) {
+    /// To a place in the picture of this `window`.
+    pub fn move_to(&mut self, left: usize, top: usize, window: PixelBox) {
+        self.on_canvas = window.low + IVec2::new(left as i32, top as i32);
         self.origin = Vec2::new(left as f32, top as f32);
         self.corner = [left, top].map(|at| at as u16);
     }
@@ -87,7 +109,7 @@ impl Tile {
     /// What lies behind `block`.
     #[inline(always)]
     pub fn behind<S: Simd>(&self, simd: S, block: usize, background: &Background) -> Colors<S> {
-        background.at(pixels(simd, block) + Vectors::splat(simd, self.origin))
+        background.at(pixels(simd, block) + Vectors::splat(simd, self.on_canvas.as_vec2()))
     }
 
     #[inline(always)]

@@ -3,7 +3,7 @@
 use glam::Vec2;
 
 use super::hierarchy::{Hierarchy, Host, Placement};
-use super::paint::TextureLoader;
+use super::paint::{Seeds, TextureLoader};
 use super::path::PathLoader;
 use crate::diagnostics::{At, Problems, Span};
 use crate::math::Time;
@@ -16,6 +16,7 @@ pub struct CanvasContext {
     pub scale: f32,
     pub pixel_art: bool,
     pub period: Option<Time>,
+    pub duration: f64,
 }
 
 /// One layer's place in the preset.
@@ -24,6 +25,7 @@ pub struct LayerContext<'a> {
     pub canvas: CanvasContext,
     pub hierarchy: &'a Hierarchy<'a>,
     pub index: usize,
+    pub seeds: Seeds,
     pub placement: &'a Placement,
     /// The most that the layer and its ancestors magnify it.
     pub largest_scale: f32,

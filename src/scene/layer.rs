@@ -1,17 +1,20 @@
 //! A layer with its ancestry settled.
 
+use std::sync::Arc;
+
+use super::compositing::{Map, MapContext, Mask, Step};
 use super::context::{Assets, CanvasContext, LayerContext};
 use super::emitter::Emitter;
 use super::figure::Figure;
 use super::hierarchy::{Hierarchy, Host, Placement, links};
-use super::paint::Grading;
+use super::paint::{Grading, Seeds};
 use super::trail::Trail;
 use crate::diagnostics::Problems;
-use crate::math::Time;
 use crate::math::random::{Id, Purpose};
-use crate::preset;
-use crate::preset::{Kind, LayerType, Preset};
+use crate::math::{Keys, Time};
+use crate::preset::{Kind, LayerType};
 use crate::style::Blend;
+use crate::{limits, preset};
 
 pub struct Layer {
     /// What messages call it.
@@ -26,12 +29,17 @@ pub struct Layer {
     /// For a layer whose copies share one tint: the delay of its clock after the canvas's.
     pub shared_clock: Option<Time>,
     pub inherit_color: bool,
+    pub mask: Option<Arc<Mask>>,
+    pub steps: Vec<Step>,
     pub content: Content,
 }
 
 pub enum Content {
-    /// A group, or a layer that is turned off.
+    /// A layer that is turned off.
     Nothing,
+    Group {
+        opacity: Keys<f64>,
+    },
     Particles(Box<Emitter>),
     Trail(Box<Trail>),
     Figure(Box<Figure>),
@@ -40,7 +48,7 @@ pub enum Content {
 impl Content {
     fn new(kind: &Kind, context: &LayerContext, assets: &mut Assets) -> Self {
         let figure = match kind {
-            Kind::Group => return Self::Nothing,
+            Kind::Group(group) => return Self::Group { opacity: group.opacity.clone() },
             Kind::Particles(particles) => return Self::Particles(Box::new(Emitter::new(particles, context, assets))),
             Kind::Trail(trail, source) => {
                 return Self::Trail(Box::new(Trail::new(trail, Some(source), context, assets)));
@@ -65,9 +73,16 @@ impl Layer {
             blend: spec.common.blend,
             grading: Grading::new(&spec.grading),
             shared_clock: None,
+            mask: None,
+            steps: Vec::new(),
             inherit_color: spec.common.inherit_color,
             content: if context.hierarchy.is_enabled(place) { content } else { Content::Nothing },
         }
+    }
+
+    /// Those of its mask and its steps.
+    pub fn maps(&self) -> impl Iterator<Item = &Map> {
+        self.mask.iter().map(|mask| &mask.map).chain(self.steps.iter().filter_map(Step::map))
     }
 
     pub fn figure(&self) -> Option<&Figure> {
@@ -81,15 +96,15 @@ impl Layer {
 
 /// The layers in drawing order, and the particle layers in the order of simulation.
 pub fn layers(
-    preset: &Preset,
+    hierarchy: &Hierarchy,
+    seed: u32,
     canvas: CanvasContext,
     assets: &mut Assets,
     problems: &Problems,
 ) -> (Vec<Layer>, Vec<usize>) {
-    let hierarchy = &Hierarchy::new(&preset.layers, problems);
-    let links = links(hierarchy, preset.canvas.seed, (canvas.center, canvas.period), &mut assets.paths, problems);
+    let links = links(hierarchy, seed, (canvas.center, canvas.period), &mut assets.paths, problems);
     let mut layers = Vec::new();
-    for (index, spec) in preset.layers.iter().enumerate() {
+    for (index, spec) in hierarchy.layers.iter().enumerate() {
         let host = hierarchy.host(index);
         let mut chain: Vec<_> = hierarchy.below_host(index).map(|above| links[above].clone()).collect();
         chain.reverse();
@@ -98,6 +113,7 @@ pub fn layers(
             canvas,
             hierarchy,
             index,
+            seeds: Seeds { canvas: seed, layer: links[index].id },
             placement: &placement,
             largest_scale: hierarchy.lineage(index).map(|above| links[above].transform.largest_scale()).product(),
             span: spec.span,
@@ -112,10 +128,19 @@ pub fn layers(
             let layer = Layer::new(spec, links[index].id.of(Purpose::Width), content, &context);
             layers.push(Layer { inherit_color: trail.inherit_color, ..layer });
         }
-        layers.push(Layer::new(spec, links[index].id, content, &context));
-        // A dragged trail is tinted on its particles' clock.
+        let maps = MapContext { hierarchy, seeds: context.seeds, problems };
+        let mask =
+            spec.common.mask.as_ref().and_then(|mask| problems.attempt(Mask::new(mask, maps, &mut assets.textures)));
+        let (mask, post) = (mask.map(Arc::new), &spec.common.post);
+        if post.len() > limits::POST_STEPS {
+            problems.report(post.span.problem(format!("`post` passes the limit of {} entries", limits::POST_STEPS)));
+        }
+        let steps = Step::all(&post[..post.len().min(limits::POST_STEPS)], maps, &mut assets.textures);
+        layers.push(Layer { steps, ..Layer::new(spec, links[index].id, content, &context) });
+        // A dragged trail shares its particles' mask and clock.
         let shared_clock = if host == Host::Canvas { placement.delay } else { Time::ZERO };
         for layer in layers.iter_mut().rev().take_while(|layer| layer.place == index) {
+            layer.mask.clone_from(&mask);
             layer.shared_clock = (spec.layer_type == LayerType::Particles).then_some(shared_clock);
         }
     }

@@ -1,38 +1,46 @@
 //! The second stage: names, defaults, curves and textures, checked and resolved once. Later stages trust it.
 
 mod animation;
+mod compositing;
 mod context;
 mod emitter;
 mod figure;
 mod hierarchy;
 mod layer;
+mod mileage;
 mod paint;
+mod passes;
 mod path;
-mod step;
 mod text;
 mod trail;
 mod warnings;
 
 use glam::Vec2;
 
-pub use animation::Ordinal;
+pub use animation::{Ordinal, ParticleValue};
+pub use compositing::{ColorRamp, Cutoff, Direction, Map, Mask, Palette, Step};
 pub use emitter::{Appearance, Birth, Collide, Emitter, Forces, Schedule};
 pub use figure::{Art, Collider, CollisionMask, Contact, Extent, Figure, Patch};
-pub use hierarchy::Host;
+pub use hierarchy::{Host, Placement};
 pub use layer::{Content, Layer};
+pub use mileage::Mileage;
 pub use paint::{Paint, PaintedShape, Shader, Texture, WINDOW};
+pub use passes::{Item, Pass};
 pub use path::PathMeasure;
-pub use step::{Bloom, Palette, Step};
 pub use trail::{Jitter, Trail};
 pub use warnings::idle_keys;
 
 use crate::diagnostics::Problems;
 use crate::error::{Error, Result};
 use crate::limits;
+use crate::math::random::Id;
 use crate::math::{Grid, Time};
 use crate::preset::{Canvas, Document, Preset};
+use compositing::MapContext;
 use context::{Assets, CanvasContext};
-use paint::TextureLoader;
+use hierarchy::Hierarchy;
+use paint::{Seeds, TextureLoader};
+use passes::Passes;
 use path::PathLoader;
 
 const STEPS_PER_SECOND: i64 = 120;
@@ -65,6 +73,7 @@ pub struct Scene {
     pub emitters: Vec<usize>,
     pub steps: Grid,
     pub post: Vec<Step>,
+    pub passes: Passes,
 }
 
 impl Scene {
@@ -80,10 +89,14 @@ impl Scene {
         let (scale, enlargement) = if canvas.pixel_art { (1.0, scale as u32) } else { (scale as f32, 1) };
 
         let center = Vec2::from(canvas.size.map(|side| side as f32)) / 2.0;
-        let context = CanvasContext { center, scale, pixel_art: canvas.pixel_art, period };
+        let context = CanvasContext { center, scale, pixel_art: canvas.pixel_art, period, duration };
         let textures = TextureLoader::new(&mut document.files, &document.sources);
         let (mut assets, problems) = (Assets { textures, paths: PathLoader::default() }, Problems::default());
-        let (layers, emitters) = layer::layers(preset, context, &mut assets, &problems);
+        let hierarchy = &Hierarchy::new(&preset.layers, &problems);
+        let (layers, emitters) = layer::layers(hierarchy, canvas.seed, context, &mut assets, &problems);
+        let seeds = Seeds { canvas: canvas.seed, layer: Id::from_bytes(format!("{} canvas", canvas.seed).as_bytes()) };
+        let post = Step::all(&preset.post, MapContext { hierarchy, seeds, problems: &problems }, &mut assets.textures);
+        let passes = Passes::new(&layers, &post, hierarchy, &problems);
         let has_large_textures = assets.textures.pixels() > LARGE_TEXTURES;
         document.problems.extend(problems.into_vec());
         document.verdict()?;
@@ -95,8 +108,8 @@ impl Scene {
             scale,
             enlargement,
             pixel_art: canvas.pixel_art,
-            background: canvas.background.as_ref().map(Paint::new),
-            backdrop: Paint::new(&canvas.backdrop),
+            background: canvas.background.as_ref().map(|paint| Paint::new(paint, seeds)),
+            backdrop: Paint::new(&canvas.backdrop, seeds),
             has_large_textures,
             duration,
             fps: canvas.fps,
@@ -106,7 +119,8 @@ impl Scene {
             layer_names: preset.layers.iter().enumerate().map(|(index, layer)| layer.name_at(index)).collect(),
             emitters,
             steps: Grid::fitted(Time::SECOND, STEPS_PER_SECOND, period),
-            post: preset.post.iter().map(Step::new).collect(),
+            post,
+            passes,
         })
     }
 

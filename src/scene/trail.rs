@@ -2,6 +2,8 @@
 
 use super::animation::{ParticleValue, cannot_loop, laps_in, whole_in_loop};
 use super::context::{Assets, LayerContext};
+use super::hierarchy::Host;
+use super::mileage::Mileage;
 use super::paint::{TextureSet, Use, ramp};
 use super::path::PathMeasure;
 use crate::math::random::Purpose;
@@ -28,7 +30,10 @@ pub struct Trail {
     pub side: Side,
     pub color: Ramp<4>,
     pub opacity: ParticleValue,
+    pub cutoff: Option<ParticleValue>,
     pub textures: TextureSet,
+    /// For a trail on the canvas that has a mask or a noise.
+    pub mileage: Option<Mileage>,
     pub tile: Option<f32>,
     pub scroll: f64,
     pub jitter: Option<Jitter>,
@@ -71,6 +76,10 @@ impl Trail {
             }
             _ => trail.scroll.value,
         };
+        let textures =
+            TextureSet::new(&trail.texture, Use::Ribbons, context.seeds, &mut assets.textures, context.problems);
+        let has_pattern = textures.has_noise() || context.hierarchy.layers[context.index].common.mask.is_some();
+        let is_measured = has_pattern && context.placement.host == Host::Canvas;
         Trail {
             lifetime,
             segments: trail.segments,
@@ -86,7 +95,9 @@ impl Trail {
             side: trail.side,
             color: ramp(&trail.color),
             opacity: ParticleValue::new(&trail.opacity, Purpose::Opacity),
-            textures: TextureSet::new(&trail.texture, Use::Ribbons, &mut assets.textures, context.problems),
+            cutoff: ParticleValue::optional(&trail.cutoff, Purpose::Cutoff),
+            textures,
+            mileage: is_measured.then(|| Mileage::new(context.placement, context.canvas.duration)),
             tile: trail.tile,
             scroll,
             jitter: trail

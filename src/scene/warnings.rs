@@ -7,7 +7,7 @@ use super::emitter::Emitter;
 use super::figure::Art;
 use super::hierarchy::Host;
 use super::layer::{Content, Layer};
-use super::paint::{Shader, TextureSet};
+use super::paint::{Paint, Shader, TextureSet};
 use super::path::FlatPath;
 use super::trail::Trail;
 use crate::diagnostics::Problem;
@@ -22,6 +22,7 @@ pub fn idle_keys(preset: &Preset, scene: &Scene) -> Vec<Problem> {
     let mut root = Table { node: Some(&preset.tree), warnings: &mut warnings };
     canvas(preset, root.inner("canvas"));
     root.first_eases();
+    root.steps(scene);
 
     let followed = followed_names(&preset.layers);
     let nodes = preset.tree.get("layer").and_then(Node::list).unwrap_or_default();
@@ -32,6 +33,8 @@ pub fn idle_keys(preset: &Preset, scene: &Scene) -> Vec<Problem> {
         let is_followed = spec.common.name.as_ref().is_some_and(|name| followed.contains(name.as_str()));
         common(spec, layer, is_followed, &mut table);
         table.textures();
+        table.steps(scene);
+        mask(spec, &mut table.inner("mask"));
         match (&spec.kind, &layer.content) {
             (Kind::Particles(spec), Content::Particles(emitter)) => {
                 birth(spec, emitter, layer, &mut table);
@@ -91,6 +94,13 @@ impl Table<'_> {
         }
     }
 
+    fn steps(&mut self, scene: &Scene) {
+        for node in self.node.and_then(|node| node.get("post")).into_iter().flat_map(Node::children) {
+            let mut step = Table { node: Some(node), warnings: self.warnings };
+            step.idle("corners", !scene.pixel_art, "outside pixel art, corners are round");
+        }
+    }
+
     fn textures(&mut self) {
         let Some(texture) = self.node.and_then(|node| node.get("texture")) else { return };
         for node in texture.list().unwrap_or(std::slice::from_ref(texture)) {
@@ -136,20 +146,35 @@ fn canvas(preset: &Preset, mut table: Table) {
     table.idle("backdrop", is_covered, "a `background` is set");
 }
 
+fn mask(spec: &preset::Layer, table: &mut Table) {
+    let is_uncut = spec.common.mask.as_ref().is_some_and(|mask| mask.0.cutoff.is_none());
+    for key in ["softness", "edge"] {
+        table.idle(key, is_uncut, "there is no `cutoff`");
+    }
+}
+
+fn has_noise(node: &Node) -> bool {
+    node.get("noise").is_some() || node.children().any(has_noise)
+}
+
 fn common(spec: &preset::Layer, layer: &Layer, is_followed: bool, table: &mut Table) {
     const ALONE: &str = "no particle carries or fires this layer";
     let is_alone = layer.placement.host == Host::Canvas;
     table.idle("chance", is_alone && spec.common.chance < 1.0, ALONE);
     if spec.layer_type == LayerType::Group {
         table.idle("inherit_color", true, "a group does not pass it on to its layers");
-        for key in ["position", "angle", "scale", "delay"] {
+        for key in ["position", "angle", "scale", "delay", "mask", "post", "blend", "opacity", "tint", "offset"] {
             table.idle(key, !is_followed, "no layer has this group as its `parent`");
         }
     } else {
         table.idle("inherit_color", is_alone, ALONE);
     }
     let is_fixed = matches!(spec.layer_type, LayerType::Group | LayerType::Shape | LayerType::Text);
-    table.idle("seed", is_fixed && !table.has("chance"), "nothing in this layer is random");
+    table.idle(
+        "seed",
+        is_fixed && !table.has("chance") && !table.has("mask") && !table.node.is_some_and(has_noise),
+        "nothing in this layer is random",
+    );
     let is_straight = matches!(layer.blend, Blend::Factors(Factors { premultiplied: false, .. }));
     let is_misplaced = is_straight && spec.layer_type != LayerType::Particles;
     if let Some(key) = table.node.filter(|_| is_misplaced).and_then(|node| node.get("blend")?.get("premultiplied")) {
@@ -216,13 +241,14 @@ fn appearance(spec: &Particles, emitter: &Emitter, layer: &Layer, is_followed: b
     let is_overruled = spec.stretch > 0.0 && spec.face != Face::Velocity;
     table.idle("face", is_overruled, "with `stretch`, particles face their velocity");
     let is_opaque = |shader: &Shader| match shader {
-        Shader::Image(texture) => texture.bitmap.texels.iter().all(|texel| texel[3] == 255),
-        other => !matches!(other, Shader::Glow),
+        Shader::Image(texture) => texture.bitmap.is_opaque(),
+        other => !matches!(other, Shader::Glow) && other.noise().is_none_or(Paint::is_opaque),
     };
     table.idle("cutoff", spec.cutoff.is_some() && textures.shaders.iter().all(is_opaque), "the texture is opaque");
     let is_round = textures.shaders.iter().all(|shader| matches!(shader, Shader::Glow | Shader::Disc { .. }));
     for key in ["rotation", "spin", "spin_acceleration", "face"] {
-        let is_unseen = is_round && spec.height.is_none() && spec.stretch == 0.0 && !is_followed;
+        let is_unseen =
+            is_round && spec.height.is_none() && spec.stretch == 0.0 && !is_followed && layer.mask.is_none();
         table.idle(key, is_unseen, "the texture is round");
     }
     let is_unordered = matches!(layer.blend, Blend::Mode(BlendMode::Add | BlendMode::Screen | BlendMode::Multiply));
@@ -240,6 +266,12 @@ fn trail(trail: &Trail, table: &mut Table) {
     let is_even = trail.textures.shaders.iter().all(|shader| matches!(shader, Shader::Profile(_)));
     for key in ["tile", "scroll"] {
         table.idle(key, is_even, "the texture is the same all along");
+    }
+    let is_solid = trail.textures.shaders.iter().all(|shader| matches!(shader, Shader::Profile([1.0, 0.0, 0.0])));
+    table.idle("cutoff", is_solid, "the texture is opaque");
+    for key in ["tile", "scroll"] {
+        let is_noise = trail.textures.shaders.iter().all(|shader| shader.noise().is_some());
+        table.idle(key, is_noise, "a noise has a `size` and a `scroll` of its own");
     }
     flipbook(&trail.textures, table);
 }

@@ -9,8 +9,8 @@ use super::pack::{Pack, facing};
 use super::world::{Event, World};
 use crate::math::random::Id;
 use crate::math::simd::{splat, vectorized};
-use crate::math::{Drag, Pose, Time};
-use crate::scene::{Emitter, Host, Layer};
+use crate::math::{Drag, NoiseClock, Pose, Time};
+use crate::scene::{Emitter, Host, Layer, Placement};
 use crate::style::Face;
 
 #[derive(Clone, Copy)]
@@ -122,6 +122,27 @@ impl<'a> Instance<'a> {
                 let to = if ahead { time + MOMENT } else { time };
                 (self.position(to) - self.position(from)) / (to - from).max(Time::TICK).age()
             }
+        }
+    }
+
+    /// A typical speed of the particle that carries it, which stays the same all its life.
+    pub fn host_pace(&self) -> f32 {
+        const SLOWEST: f32 = 30.0;
+        let Anchor::Particle(host) = self.anchor else { return SLOWEST };
+        let (emitter, age) = (host.emitter(), ((host.dies() - host.born()).age() / 2.0).min(0.5));
+        let drag = Drag::over(age, emitter.drag.drawn(host.id()));
+        let (_, velocity) = drag.fallen(drag.coasted(Vec2::ZERO, host.pack.velocity.get(host.lane)), emitter.gravity);
+        velocity.length().max(SLOWEST)
+    }
+
+    /// Its clock at `time`, for noise. A copy on a particle has a patch of its own.
+    pub fn noise_clock(&self, time: Time) -> NoiseClock {
+        let Placement { period, host, .. } = self.layer.placement;
+        NoiseClock {
+            seconds: self.seconds(time),
+            period,
+            patch: (host != Host::Canvas).then_some(self.id),
+            ..NoiseClock::default()
         }
     }
 

@@ -38,6 +38,7 @@ macro_rules! gallery {
 }
 
 gallery![
+    "anime-slash",
     "campfire",
     "confetti",
     "cursor-trail",
@@ -57,7 +58,10 @@ gallery![
     "shield",
     "smoke-plume",
     "snow",
+    "splash",
     "sword-slash",
+    "toon-explosion",
+    "toon-flame",
     "warp"
 ];
 

@@ -17,7 +17,7 @@ table! {
         /// A paint that is part of the picture, or `"transparent"`. By default there is none, and the `backdrop` shows.
 background: Option<Paint> = None;
 /// A paint to look at the effect on, beneath the finished picture in every format but a sheet. Default `black`.
-backdrop: Paint = Paint::Flat(Color([0.0, 0.0, 0.0, 1.0]));
+backdrop: Paint = Paint::Flat(Color::BLACK);
         /// The length in seconds. Default 2.
         duration: Option<At<f64>> = None => POSITIVE;
         /// In place of `duration`: the length in frames.

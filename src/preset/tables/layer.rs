@@ -5,6 +5,7 @@ use serde_json::Value as Json;
 
 use super::figure::{Shape, Sprite, Text};
 use super::particles::Particles;
+use super::step::Step;
 use super::trail::{Trail, TrailSource};
 use crate::diagnostics::{At, Problem, Span};
 use crate::preset::read::schema::Describer;
@@ -12,7 +13,7 @@ use crate::preset::read::{
     Bounds, Fields, Keyed, NOT_NEGATIVE, Read, Reader, Reading, SEED, SHARE, choice, schema, table,
 };
 use crate::preset::source::Node;
-use crate::preset::values::{Axes, Grading, Motion, OverTime};
+use crate::preset::values::{Axes, Grading, Mask, Motion, OverTime};
 use crate::style::{Blend, BlendMode, Factor, Factors};
 
 choice! {
@@ -82,6 +83,9 @@ table! {
         name: Option<At<String>> = None;
         /// `false` turns the layer off, and for a group everything in it. Default `true`.
         enabled: bool = true;
+        /// `false` keeps the layer as a parent, a collider or a map, but does not show it, or what is in a group.
+        /// Default `true`.
+        visible: bool = true;
         /// Stands in for the name as the source of the layer's randomness.
         seed: Option<u32> = None => SEED;
         /// The layer whose position, angle, scale and delay this one inherits. Under a particle layer, every
@@ -101,8 +105,22 @@ table! {
         chance: f32 = 1.0 => SHARE;
         /// Multiplies the colour by that of the particle which carries or triggers this layer. Default `false`.
         inherit_color: bool = false;
+        /// Hides parts of the layer: the name of another layer, or a table with a `map`.
+        mask: Option<Mask> = None;
+        /// Steps that run in order on this layer alone, or on all that is in a group.
+        post: At<Vec<Step>> = At { value: Vec::new(), span: Span::default() };
     }
 }
+
+table! {
+    pub struct Group {
+        /// Multiplies the alpha of all that is in the group as one picture, over time. Default 1.
+        opacity: OverTime<f64> = OverTime::constant(1.0) => SHARE;
+    }
+}
+
+/// With any of these, a group draws all that is in it apart.
+const GATHERING_KEYS: [&str; 6] = ["mask", "post", "blend", "opacity", "tint", "offset"];
 
 #[derive(Clone, Debug)]
 pub struct Layer {
@@ -110,6 +128,8 @@ pub struct Layer {
     pub grading: Grading,
     pub kind: Kind,
     pub layer_type: LayerType,
+    /// It is drawn on a surface of its own, which is then laid down.
+    pub is_apart: bool,
     pub span: Span,
     /// A key had a mistake, so checks that compare keys would mislead.
     pub flawed: bool,
@@ -122,7 +142,7 @@ pub enum Kind {
     Sprite(Sprite),
     Shape(Shape),
     Text(Text),
-    Group,
+    Group(Group),
 }
 
 impl Layer {
@@ -156,19 +176,12 @@ impl Read for Layer {
                 LayerType::Sprite => Sprite::take(&mut fields).map(Kind::Sprite),
                 LayerType::Shape => Shape::take(&mut fields).map(Kind::Shape),
                 LayerType::Text => Text::take(&mut fields).map(Kind::Text),
-                LayerType::Group => Some(Kind::Group),
+                LayerType::Group => Group::take(&mut fields).map(Kind::Group),
             };
             fields.finish();
             kind
         });
-        for key in ["blend", "tint", "offset"].into_iter().filter(|_| layer_type == Some(LayerType::Group)) {
-            let problem = |value: &Node| {
-                value.span.problem(format!("a group draws nothing, and does not pass `{key}` on to its layers"))
-            };
-            node.get(key).inspect(|value| {
-                reader.report(problem(value).help("give it to each of them, perhaps through `[vars]`"))
-            });
-        }
+        let gathers = layer_type == Some(LayerType::Group) && GATHERING_KEYS.iter().any(|key| node.get(key).is_some());
         if node.get("type").is_none() {
             let types: Vec<_> = LayerType::NAMED.iter().map(|(name, _)| format!("`{name}`")).collect();
             reader.report(
@@ -177,9 +190,10 @@ impl Read for Layer {
         }
         // A layer that cannot be read stays as a group, so that others can still name it.
         Ok(Self {
+            is_apart: gathers || !common.post.is_empty(),
             common,
             grading,
-            kind: kind.unwrap_or(Kind::Group),
+            kind: kind.unwrap_or(Kind::Group(Group { opacity: OverTime::constant(1.0) })),
             layer_type: layer_type.unwrap_or(LayerType::Group),
             span: node.span,
             flawed: reader.problem_count() > mistakes,
@@ -194,7 +208,7 @@ impl Read for Layer {
                 LayerType::Sprite => Sprite::keys(describer),
                 LayerType::Shape => Shape::keys(describer),
                 LayerType::Text => Text::keys(describer),
-                LayerType::Group => Vec::new(),
+                LayerType::Group => Group::keys(describer),
             };
             let keys = [schema::tag(name, "What the layer draws.")]
                 .into_iter()

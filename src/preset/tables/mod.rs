@@ -13,5 +13,7 @@ pub use canvas::{Canvas, FPS};
 pub use figure::{Shape, Sprite, Text};
 pub use layer::{Common, Kind, Layer, LayerType};
 pub use particles::{Attractor, Burst, Collide, Particles, Space};
-pub use step::{Bloom, Blur, Palette, Step, StepType};
+pub use step::{
+    Bloom, Blur, Direction, Displace, Outline, Palette, PaletteColors, RampStep, Shadow, Step, StepType, Threshold,
+};
 pub use trail::{Trail, TrailSource};

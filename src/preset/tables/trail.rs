@@ -43,6 +43,8 @@ table! {
         color: Gradient = Gradient::flat(Color::WHITE);
         /// Multiplies alpha, over life. Default 1.
         opacity: OverLife = OverLife::constant(1.0) => SHARE;
+        /// Hides the parts of the texture whose alpha is below this, over life.
+        cutoff: Option<OverLife> = None => SHARE;
         /// Multiplies the colour by that of the particle which drags the trail. Default `false`.
         inherit_color: bool = false;
         /// A texture, or a list of which each trail gets one. An image's x runs from head to tail. Default `solid`.

@@ -1,13 +1,12 @@
-//! Gradients, and the paints and particle colours that are made of them.
+//! Gradients, and the particle colours that are made of them.
 
-use glam::Vec2;
 use serde_json::Value as Json;
 
 use super::animated::{keys_schema, read_keys};
 use crate::math::Keys;
 use crate::picture::Color;
 use crate::preset::read::schema::Describer;
-use crate::preset::read::{ANY, POSITIVE, Read, Reader, Reading, SHARE, choice, schema, table};
+use crate::preset::read::{ANY, Read, Reader, Reading, SHARE, choice, schema, table};
 use crate::preset::source::Node;
 
 choice! {
@@ -104,74 +103,5 @@ impl Read for Coloring {
 
     fn schema(describer: Describer) -> Json {
         schema::any_of([Gradient::schema(describer), Between::schema(describer), Pick::schema(describer)])
-    }
-}
-
-/// A colour for every point of a plane.
-#[derive(Clone, Debug)]
-pub enum Paint {
-    Flat(Color),
-    Linear(Linear),
-    Radial(Radial),
-    Conic(Conic),
-}
-
-table! {
-    pub struct Linear {
-        /// The points at which the gradient starts and ends.
-        linear: [Vec2; 2] => ANY;
-        /// The colours.
-        stops: Gradient;
-    }
-}
-
-table! {
-    pub struct Radial {
-        /// The centre, where the gradient starts.
-        radial: Vec2 => ANY;
-        /// The distance at which the gradient ends.
-        radius: f32 => POSITIVE;
-        /// The colours.
-        stops: Gradient;
-    }
-}
-
-table! {
-    pub struct Conic {
-        /// The centre, about which the gradient runs clockwise.
-        conic: Vec2 => ANY;
-        /// The direction in which the gradient starts. Default 0.
-        angle: f32 = 0.0 => ANY;
-        /// The colours.
-        stops: Gradient;
-    }
-}
-
-impl Read for Paint {
-    fn read(node: &Node, reader: Reader) -> Reading<Self> {
-        if node.table().is_none() {
-            return reader.read(node).map(Self::Flat);
-        }
-        match node.form(&["linear", "radial", "conic"], "a colour or a `linear`, `radial` or `conic` paint")? {
-            "linear" => match reader.read::<Linear>(node)? {
-                Linear { linear: [from, to], .. } if from.distance(to) < 0.001 => {
-                    Err(node.span.problem("a linear paint needs two different points"))
-                }
-                linear => Ok(Self::Linear(linear)),
-            },
-            "radial" => reader.read(node).map(Self::Radial),
-            _ => reader.read(node).map(Self::Conic),
-        }
-    }
-
-    fn schema(describer: Describer) -> Json {
-        describer.within(ANY).shared("paint", |describer| {
-            schema::any_of([
-                Color::schema(describer),
-                Linear::schema(describer),
-                Radial::schema(describer),
-                Conic::schema(describer),
-            ])
-        })
     }
 }

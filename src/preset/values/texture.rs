@@ -2,18 +2,20 @@
 
 use serde_json::{Value as Json, json};
 
+use super::noise::Noise;
 use crate::diagnostics::{At, Problem};
 use crate::limits;
 use crate::picture::Color;
 use crate::preset::read::schema::Describer;
 use crate::preset::read::{ANY, Bounds, POSITIVE, Read, Reader, Reading, choice, schema, table};
 use crate::preset::source::Node;
+use crate::style::Measure;
 
 choice! {
     pub enum BuiltIn as "texture" {
         Glow = "glow", Circle = "circle", Square = "square", Diamond = "diamond", Star = "star", Ring = "ring",
         Spark = "spark", Smoke = "smoke", Flare = "flare", Flame = "flame",
-        Solid = "solid", FadeSide = "fade-side", FadeEdges = "fade-edges",
+        Solid = "solid", FadeSide = "fade-side", FadeEdges = "fade-edges", Ball = "ball",
     }
 }
 
@@ -22,6 +24,7 @@ pub enum Texture {
     BuiltIn(BuiltIn),
     File(At<String>),
     Composed(Box<Composed>),
+    Noise(Noise),
 }
 
 table! {
@@ -35,6 +38,8 @@ table! {
         palette: Legend = Legend(vec![('#', Color::WHITE)]);
         /// In place of `file`: textures that are the cells of a flipbook.
         frames: Vec<At<Texture>> = Vec::new();
+        /// `brightness` makes it white, with its brightness as alpha. Default `alpha`.
+        alpha: Measure = Measure::Alpha;
         /// Columns and rows of a flipbook, read left to right and then down.
         grid: [u32; 2] = [1, 1] => Bounds::new(1.0, 256.0);
         /// How many cells of the grid are filled. Default all.
@@ -72,10 +77,12 @@ impl Read for Texture {
         match node.text() {
             Some(file) if file.contains(['.', '/', '\\']) => return reader.read(node).map(Self::File),
             Some(_) => return reader.read(node).map(Self::BuiltIn),
+            None if node.get("noise").is_some() => return reader.read(node).map(Self::Noise),
             None => {}
         }
         let sources = ["file", "pixels", "frames"];
-        let source = node.form(&sources, "a texture: a name, a file, or a table with `file`, `pixels` or `frames`")?;
+        let source =
+            node.form(&sources, "a texture: a name, a file, or a table with `file`, `pixels`, `frames` or `noise`")?;
         if sources.iter().any(|other| *other != source && node.get(other).is_some()) {
             return Err(node.span.problem("a texture takes only one of `file`, `pixels` and `frames`"));
         }
@@ -94,6 +101,7 @@ impl Read for Texture {
                 BuiltIn::schema(describer),
                 json!({ "type": "string", "pattern": "[./\\\\]" }),
                 Composed::schema(describer),
+                Noise::schema(describer),
             ])
         })
     }

@@ -92,6 +92,11 @@ impl ParticleValue {
         self.start.of(id)
     }
 
+    /// About the greatest value that `id` has in its life.
+    pub fn peak(&self, id: Id) -> f32 {
+        [0.0, 0.5, 1.0].iter().chain(&self.bends).map(|&life| self.at(id, life)).fold(0.0, f32::max)
+    }
+
     /// `(a, b)` such that the value for `id` is `a + b × curve`.
     #[inline(always)]
     pub fn terms(&self, id: Id) -> (f32, f32) {

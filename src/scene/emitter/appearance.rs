@@ -38,7 +38,13 @@ impl Appearance {
 
     pub fn new(particles: &Particles, context: &LayerContext, assets: &mut Assets) -> Self {
         Self {
-            textures: TextureSet::new(&particles.texture, Use::Sprites, &mut assets.textures, context.problems),
+            textures: TextureSet::new(
+                &particles.texture,
+                Use::Sprites,
+                context.seeds,
+                &mut assets.textures,
+                context.problems,
+            ),
             size: ParticleValue::optional(&particles.size, Purpose::Size),
             height: ParticleValue::optional(&particles.height, Purpose::Height),
             stretch: particles.stretch,

@@ -11,6 +11,7 @@ use crate::preset;
 use crate::preset::Range;
 use crate::scene::animation::Ordinal;
 use crate::scene::context::Assets;
+use crate::scene::paint::Seeds;
 use crate::scene::path::{FlatPath, PathMeasure, TOLERANCE};
 use crate::scene::text::Letters;
 use crate::style::Align;
@@ -51,7 +52,7 @@ pub struct SpawnPoint {
 }
 
 impl Area {
-    pub fn new(area: &At<preset::Area>, assets: &mut Assets) -> Result<Self, Problem> {
+    pub fn new(area: &At<preset::Area>, seeds: Seeds, assets: &mut Assets) -> Result<Self, Problem> {
         assets.textures.count_pixels(0, area.span)?;
         let along = |outline: FlatPath| outline.bounds().map(|_| Area::Along(PathMeasure::new(&outline)));
         let resolved = match &area.value {
@@ -79,7 +80,7 @@ impl Area {
                 outline => along(outline),
             },
             preset::Area::Image(image) => {
-                let (texture, own_size) = assets.textures.first_cell(&image.image)?;
+                let (texture, own_size) = assets.textures.first_cell(&image.image, image.size, seeds)?;
                 let side = image.size.unwrap_or(own_size.x) / texture.bitmap.width as f32;
                 Area::pixels(&texture.bitmap, texture.bitmap.size() * side * -0.5, side, image.edge, image.colors)
             }

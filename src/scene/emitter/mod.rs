@@ -57,7 +57,7 @@ impl Emitter {
                 .problems
                 .report(name.span.problem("`on_collide` needs `collide`, which says what the particles hit"));
         }
-        let area = particles.area.as_ref().map(|area| Area::new(area, assets));
+        let area = particles.area.as_ref().map(|area| Area::new(area, context.seeds, assets));
         let any_direction = Range { low: 0.0, high: if particles.aim == Aim::Fixed { 360.0 } else { 0.0 } };
         let direction = particles.direction.clone().unwrap_or(OverLife { start: any_direction, change: Change::None });
         let (speed, direction) =

@@ -15,13 +15,13 @@ pub use pixel_shape::Patch;
 
 use super::animation::{cannot_loop, laps_in};
 use super::context::{Assets, LayerContext};
-use super::paint::{Paint, Shader, Texture, TextureLoader, TextureSet, Use};
+use super::paint::{Paint, Shader, Texture, TextureLoader, TextureSet, Use, upright_grid};
 use super::text::Letters;
 use crate::diagnostics::{Problem, Span};
-use crate::math::Keys;
+use crate::math::{Keys, NoiseClock};
 use crate::picture::Bitmap;
 use crate::preset;
-use shape::{Shape, paint_over, upright_grid};
+use shape::Shape;
 
 pub struct Figure {
     pub art: Art,
@@ -30,6 +30,24 @@ pub struct Figure {
     pub aliased: bool,
     /// What particles hit, if any collide with this layer. A shape works that out from its outline instead.
     pub mask: Option<CollisionMask>,
+    /// For text whose paint moves.
+    pub lettering: Option<Lettering>,
+}
+
+/// Letters, and what they are painted with.
+pub struct Lettering {
+    pub coverage: Vec<u8>,
+    size: [u32; 2],
+    /// As [`Paint::through`] takes it.
+    grid: [Vec2; 3],
+    paint: Paint,
+    crisp: bool,
+}
+
+impl Lettering {
+    pub fn texture(&self, clock: NoiseClock) -> Arc<Texture> {
+        Arc::new(Texture::new(self.paint.at_instant(clock).through(&self.coverage, self.size, self.grid), self.crisp))
+    }
 }
 
 pub enum Art {
@@ -40,7 +58,8 @@ pub enum Art {
 impl Figure {
     pub fn sprite(sprite: &preset::Sprite, context: &LayerContext, assets: &mut Assets) -> Result<Self, Problem> {
         let first = sprite.texture.first().ok_or_else(|| context.span.problem("this sprite has no texture"))?;
-        let textures = TextureSet::new(&sprite.texture, Use::Sprites, &mut assets.textures, context.problems);
+        let textures =
+            TextureSet::new(&sprite.texture, Use::Sprites, context.seeds, &mut assets.textures, context.problems);
         for (period, (span, cells, seconds)) in
             context.placement.period.into_iter().flat_map(|period| textures.cycles().map(move |cycle| (period, cycle)))
         {
@@ -57,13 +76,13 @@ impl Figure {
             true => Some(
                 assets
                     .textures
-                    .first_cell(first)
+                    .first_cell(first, sprite.size.as_ref().map(peak), context.seeds)
                     .and_then(|(texture, _)| collision_mask(texture, context.span, &mut assets.textures))?,
             ),
             false => None,
         };
         let art = Art::Image { textures, width: sprite.size.clone(), anchor: sprite.anchor };
-        Ok(Figure { art, opacity: sprite.opacity.clone(), aliased: false, mask })
+        Ok(Figure { art, opacity: sprite.opacity.clone(), aliased: false, mask, lettering: None })
     }
 
     pub fn text(text: &preset::Text, context: &LayerContext, assets: &mut Assets) -> Result<Self, Problem> {
@@ -72,14 +91,18 @@ impl Figure {
         let letters =
             Letters::new(&text.text, &text.font, text.size, text.align, resolution, antialias, &mut assets.textures)?;
         let Bitmap { width, height, texels } = &letters.bitmap;
-        let mut bitmap = Bitmap { width: *width, height: *height, texels: vec![[0; 4]; texels.len()] };
-        let coverage: Vec<_> = texels.iter().map(|texel| texel[3]).collect();
-        paint_over(&mut bitmap, &coverage, &Paint::new(&text.color), upright_grid(letters.origin, letters.side));
-
-        let size = bitmap.size() * letters.side;
+        let lettering = Lettering {
+            coverage: texels.iter().map(|texel| texel[3]).collect(),
+            size: [*width, *height],
+            grid: upright_grid(letters.origin, letters.side),
+            paint: Paint::new(&text.color, context.seeds),
+            crisp: text.font.is_none(),
+        };
+        let size = letters.bitmap.size() * letters.side;
         // Whole pixels keep the letters sharp when the position is whole.
         let corner = letters.origin + ((0.5 - text.anchor) * letters.extent).round();
-        let texture: Arc<Texture> = assets.textures.texture(bitmap, text.font.is_none(), text.text.span)?;
+        assets.textures.count_pixels(texels.len() as u64, text.text.span)?;
+        let texture = lettering.texture(NoiseClock::default());
         let is_hit = context.hierarchy.is_hit[context.index];
         let mask = is_hit.then(|| collision_mask(texture.clone(), context.span, &mut assets.textures)).transpose()?;
         let art = Art::Image {
@@ -87,14 +110,26 @@ impl Figure {
             width: None,
             anchor: -corner / size,
         };
-        Ok(Figure { art, opacity: text.opacity.clone(), aliased: !antialias, mask })
+        Ok(Figure {
+            art,
+            opacity: text.opacity.clone(),
+            aliased: !antialias,
+            mask,
+            lettering: lettering.paint.moves().then_some(lettering),
+        })
     }
 
     pub fn shape(shape: &preset::Shape, context: &LayerContext, assets: &mut Assets) -> Result<Self, Problem> {
         let outline = shape.path.as_ref().map(|path| assets.paths.flatten(path, context.span)).transpose()?;
         let resolved = Shape::new(shape, outline, resolution(context), !context.canvas.pixel_art, context)?;
         assets.textures.count_pixels(resolved.texture_pixels(0.0), context.span)?;
-        Ok(Figure { art: Art::Shape(resolved), opacity: shape.opacity.clone(), aliased: false, mask: None })
+        Ok(Figure {
+            art: Art::Shape(resolved),
+            opacity: shape.opacity.clone(),
+            aliased: false,
+            mask: None,
+            lettering: None,
+        })
     }
 
     /// The top left corner and the size of an image's `cell`, about the layer's position.
@@ -108,6 +143,12 @@ impl Figure {
         let own = textures.sizes[cell];
         let size = width.as_ref().map_or(own, |width| own * (width.at(seconds).max(0.0) as f32 / own.x));
         [-anchor * size, size]
+    }
+
+    /// The size of an image's `cell` at its largest.
+    pub fn largest_size(textures: &TextureSet, width: &Option<Keys<f64>>, cell: usize) -> Vec2 {
+        let own = textures.sizes[cell];
+        width.as_ref().map_or(own, |width| own * (peak(width) / own.x))
     }
 
     /// Where its surfaces are at `seconds`, unless its size never changes.
@@ -140,6 +181,10 @@ impl Figure {
             }
         }
     }
+}
+
+fn peak(size: &Keys<f64>) -> f32 {
+    size.values().fold(1e-3, f64::max) as f32
 }
 
 fn collision_mask(texture: Arc<Texture>, span: Span, loader: &mut TextureLoader) -> Result<CollisionMask, Problem> {

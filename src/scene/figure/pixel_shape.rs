@@ -3,9 +3,10 @@
 use glam::Vec2;
 use kurbo::{Affine, Shape as _};
 
-use super::shape::{Shape, paint_over};
-use crate::math::{HAIRLINE_WIDTH, Pose, hairline};
+use super::shape::Shape;
+use crate::math::{HAIRLINE_WIDTH, NoiseClock, Pose, hairline};
 use crate::picture::Bitmap;
+use crate::scene::paint::paint_over;
 use crate::scene::path::FlatPath;
 
 /// Pixels of the canvas.
@@ -23,7 +24,8 @@ impl Shape {
     }
 
     /// The part of it that lies on a canvas of this `size`, if any.
-    pub fn patch(&self, seconds: f64, pose: &Pose, size: Vec2) -> Option<Patch> {
+    pub fn patch(&self, clock: NoiseClock, pose: &Pose, size: Vec2) -> Option<Patch> {
+        let (seconds, paints) = (clock.seconds, self.paints_at(clock));
         let (path, to_canvas) = (self.path(seconds), self.snapped(seconds, pose)?);
         let middle = FlatPath::new(to_canvas * path);
         let widest = self.stroke_width(seconds) * pose.stretch_range()[1];
@@ -48,8 +50,8 @@ impl Shape {
         let to_paint = to_canvas.inverse() * Affine::translate((f64::from(corner.x), f64::from(corner.y)));
         let [a, b, c, d, e, f] = to_paint.as_coeffs().map(|coefficient| coefficient as f32);
         let grid = [Vec2::new(e, f), Vec2::new(a, b), Vec2::new(c, d)];
-        self.paints.fill.iter().for_each(|paint| paint_over(&mut bitmap, &area(&middle), paint, grid));
-        self.paints.stroke.iter().for_each(|paint| paint_over(&mut bitmap, &stroke, paint, grid));
+        paints.fill.iter().for_each(|paint| paint_over(&mut bitmap, &area(&middle), paint, grid));
+        paints.stroke.iter().for_each(|paint| paint_over(&mut bitmap, &stroke, paint, grid));
         Some(Patch { corner, bitmap })
     }
 

@@ -2,19 +2,17 @@
 
 use std::sync::{Arc, OnceLock};
 
-use fearless_simd::prelude::*;
 use glam::Vec2;
 use kurbo::{BezPath, Circle, Join, Rect, Shape as _, StrokeOpts};
 
 use super::collider::Collider;
 use super::growth::Extent;
 use crate::diagnostics::Problem;
-use crate::math::Keys;
-use crate::math::simd::{LANES, lanewise, vectorized};
-use crate::picture::{Bitmap, to_byte};
+use crate::math::{Keys, NoiseClock};
+use crate::picture::Bitmap;
 use crate::preset;
 use crate::scene::context::LayerContext;
-use crate::scene::paint::{Paint, PaintedShape, Shader, ShapePaints, Texture};
+use crate::scene::paint::{Paint, PaintedShape, Shader, ShapePaints, Texture, paint_over, upright_grid};
 use crate::scene::path::{FlatPath, TOLERANCE};
 
 /// A path larger than this is drawn coarser and magnified.
@@ -22,7 +20,7 @@ const LARGEST_SIDE: f32 = 4096.0;
 
 pub struct Shape {
     geometry: Geometry,
-    pub(super) paints: Arc<ShapePaints>,
+    paints: Arc<ShapePaints>,
     /// 0 if there is no stroke.
     stroke_width: Keys<f64>,
     resolution: f32,
@@ -71,8 +69,12 @@ impl Shape {
         };
         let is_still = is_still && shape.stroke.iter().all(|stroke| stroke.width.is_constant());
         let paints = ShapePaints {
-            fill: shape.fill.as_ref().map(Paint::new).or(shape.stroke.is_none().then_some(Paint::Flat([1.0; 4]))),
-            stroke: shape.stroke.as_ref().map(|stroke| Paint::new(&stroke.color)),
+            fill: shape
+                .fill
+                .as_ref()
+                .map(|fill| Paint::new(fill, context.seeds))
+                .or(shape.stroke.is_none().then_some(Paint::Flat([1.0; 4]))),
+            stroke: shape.stroke.as_ref().map(|stroke| Paint::new(&stroke.color, context.seeds)),
         };
         Ok(Self {
             geometry,
@@ -85,12 +87,33 @@ impl Shape {
     }
 
     /// `None` if there is nothing to see.
-    pub fn drawing(&self, seconds: f64) -> Option<Drawing> {
+    pub fn drawing(&self, clock: NoiseClock) -> Option<Drawing> {
+        let seconds = clock.seconds;
         if self.is_empty(seconds) {
             return None;
         }
-        let draw = || self.computed(seconds).or_else(|| self.painted(seconds));
-        self.still.as_ref().map_or_else(draw, |still| still.drawing.get_or_init(draw).clone())
+        let draw = || {
+            let paints = self.paints_at(clock);
+            self.computed(seconds, &paints).or_else(|| self.painted(seconds, &paints))
+        };
+        let kept = self.still.as_ref().filter(|_| !self.paints.moves());
+        kept.map_or_else(draw, |still| still.drawing.get_or_init(draw).clone())
+    }
+
+    /// Whether its drawing differs from one instant to the next.
+    pub fn changes(&self) -> bool {
+        !self.is_still() || self.paints.moves()
+    }
+
+    pub(super) fn paints_at(&self, clock: NoiseClock) -> Arc<ShapePaints> {
+        if self.paints.moves() { Arc::new(self.paints.at_instant(clock)) } else { self.paints.clone() }
+    }
+
+    /// The top left corner and the size of the box round it, with its stroke.
+    pub fn frame(&self, seconds: f64) -> [Vec2; 2] {
+        let (bounds, stroke) = (self.path(seconds).bounding_box(), self.stroke_width(seconds));
+        let corner = Vec2::new(bounds.x0 as f32, bounds.y0 as f32) - stroke / 2.0;
+        [corner, Vec2::new(bounds.width() as f32, bounds.height() as f32) + stroke]
     }
 
     pub fn collider(&self, seconds: f64) -> Arc<Collider> {
@@ -99,7 +122,7 @@ impl Shape {
                 _ if self.is_empty(seconds) => Collider::Polygons(Vec::new()),
                 // The lines that stand for a circle would differ from step to step, by more than a particle's gap.
                 Extent::Ring(radii) if self.paints.fill.is_some() || !self.is_still() => Collider::Ring(radii),
-                _ => Collider::polygons(self.parts(seconds).map(|(outline, _)| outline)),
+                _ => Collider::polygons(self.parts(seconds, &self.paints).map(|(outline, _)| outline)),
             })
         };
         self.still.as_ref().map_or_else(build, |still| still.collider.get_or_init(build).clone())
@@ -165,7 +188,7 @@ impl Shape {
     }
 
     /// A rectangle or circle needs no texture, and is exact at any size.
-    fn computed(&self, seconds: f64) -> Option<Drawing> {
+    fn computed(&self, seconds: f64, paints: &Arc<ShapePaints>) -> Option<Drawing> {
         let (size, is_round) = match &self.geometry {
             Geometry::Rect(size) => (size.at(seconds), false),
             Geometry::Circle(radius) => (Vec2::splat(2.0 * radius.at(seconds) as f32), true),
@@ -175,11 +198,11 @@ impl Shape {
         let outer = (size + width).max(Vec2::ZERO);
         let share = |size: Vec2| size.max(Vec2::ZERO) / outer.max(Vec2::splat(1e-9));
         let plain = |hole: Vec2| if is_round { Shader::Disc { hole: hole.x } } else { Shader::Box { hole } };
-        let (shader, color) = match *self.paints {
+        let (shader, color) = match **paints {
             ShapePaints { fill: Some(Paint::Flat(color)), stroke: None } => (plain(Vec2::ZERO), color),
             ShapePaints { fill: None, stroke: Some(Paint::Flat(color)) } => (plain(share(size - width)), color),
             _ => {
-                let (paints, filled, hole) = (self.paints.clone(), share(size), share(size - width));
+                let (paints, filled, hole) = (paints.clone(), share(size), share(size - width));
                 (Shader::PaintedShape(PaintedShape { paints, is_round, half: outer / 2.0, filled, hole }), [1.0; 4])
             }
         };
@@ -205,14 +228,14 @@ impl Shape {
     }
 
     /// The fill and then the stroke, each as an area.
-    fn parts(&self, seconds: f64) -> impl Iterator<Item = (FlatPath, &Paint)> {
-        let stroke = self.paints.stroke.as_ref().filter(|_| self.stroke_width(seconds) > 0.0);
-        let fill = self.paints.fill.as_ref().map(|paint| (FlatPath::new(self.path(seconds)), paint));
+    fn parts<'p>(&self, seconds: f64, paints: &'p ShapePaints) -> impl Iterator<Item = (FlatPath, &'p Paint)> {
+        let stroke = paints.stroke.as_ref().filter(|_| self.stroke_width(seconds) > 0.0);
+        let fill = paints.fill.as_ref().map(|paint| (FlatPath::new(self.path(seconds)), paint));
         fill.into_iter().chain(stroke.map(|paint| (FlatPath::new(self.stroked(seconds)), paint)))
     }
 
-    fn painted(&self, seconds: f64) -> Option<Drawing> {
-        let parts: Vec<_> = self.parts(seconds).collect();
+    fn painted(&self, seconds: f64, paints: &ShapePaints) -> Option<Drawing> {
+        let parts: Vec<_> = self.parts(seconds, paints).collect();
         let [low, high] =
             parts.iter().filter_map(|(outline, _)| outline.bounds()).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])?;
         let resolution = self.resolution.min(LARGEST_SIDE / (high - low).max_element());
@@ -231,32 +254,4 @@ impl Shape {
         let size = bitmap.size() / resolution;
         Some(Drawing { shader: Shader::Image(Arc::new(Texture::new(bitmap, false))), corner, size, color: [1.0; 4] })
     }
-}
-
-/// For [`paint_over`]: square texels of this `side`.
-pub fn upright_grid(origin: Vec2, side: f32) -> [Vec2; 3] {
-    [origin, Vec2::X * side, Vec2::Y * side]
-}
-
-/// Lays `paint` over `bitmap` through `coverage`. The vectors are in the paint's units: the bitmap's top left corner,
-/// and a step of one texel right and down.
-pub fn paint_over(bitmap: &mut Bitmap, coverage: &[u8], paint: &Paint, [origin, right, down]: [Vec2; 3]) {
-    let width = bitmap.width as usize;
-    vectorized!(simd => {
-            for (row, (texels, coverage)) in bitmap.texels.chunks_mut(width).zip(coverage.chunks(width)).enumerate() {
-                let start = origin + down * (row as f32 + 0.5);
-                for (chunk, (texels, coverage)) in texels.chunks_mut(LANES).zip(coverage.chunks(LANES)).enumerate() {
-                    if coverage.iter().all(|&covered| covered == 0) {
-                        continue;
-                    }
-                    let columns = lanewise!(simd, lane => (chunk * LANES + lane) as f32 + 0.5);
-    let colors = paint.at(columns * right.x + start.x, columns * right.y + start.y).map(SimdBase::to_array);
-                    for (lane, (texel, covered)) in texels.iter_mut().zip(coverage).enumerate() {
-                        let share = f32::from(*covered) / 255.0;
-                        let kept = (1.0 - colors[3][lane] * share) / 255.0;
-                        *texel = std::array::from_fn(|c| to_byte(colors[c][lane] * share + f32::from(texel[c]) * kept));
-                    }
-                }
-            }
-        });
 }

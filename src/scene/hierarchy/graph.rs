@@ -116,6 +116,31 @@ impl<'a> Hierarchy<'a> {
         groups.chain([index]).all(|layer| self.layers[layer].common.enabled)
     }
 
+    /// For each layer, the nearest group that it is in. One that is fired is in the nearest that holds all that fire it.
+    pub fn enclosing_groups(&self) -> Vec<Option<usize>> {
+        let (mut groups, mut is_placed) = (vec![None; self.layers.len()], vec![false; self.layers.len()]);
+        for &index in &self.order {
+            if let Some(parent) = self.parents[index] {
+                groups[index] =
+                    if self.layers[parent].layer_type == LayerType::Group { Some(parent) } else { groups[parent] };
+            }
+            is_placed[index] = true;
+            let Kind::Particles(particles) = &self.layers[index].kind else { continue };
+            for &target in particles
+                .on_death
+                .iter()
+                .chain(&particles.on_collide)
+                .filter_map(|name| self.by_name.get(name.as_str()))
+            {
+                let upwards = |layer: usize| std::iter::successors(groups[layer], |&group| groups[group]);
+                let is_shared = |group: &usize| !is_placed[target] || upwards(target).any(|other| other == *group);
+                let shared = upwards(index).find(is_shared);
+                (groups[target], is_placed[target]) = (shared, true);
+            }
+        }
+        groups
+    }
+
     /// The layer and its ancestors.
     pub fn lineage(&self, index: usize) -> impl Iterator<Item = usize> + '_ {
         [index].into_iter().chain(self.ancestors(index))

@@ -38,6 +38,7 @@ fn draw(name: BuiltIn, shape: u32) -> Bitmap {
         BuiltIn::Star => {
             polygon((0..10).map(|corner| unit(corner as f32 * 36.0 - 90.0) * if corner % 2 == 0 { 1.0 } else { 0.45 }))
         }
+        BuiltIn::Ball => ball(),
         BuiltIn::Spark => shade([128, 128], spark),
         BuiltIn::Flare => shade([256, 256], flare),
         BuiltIn::Flame => shade([128, 128], flame),
@@ -50,6 +51,18 @@ fn shade([width, height]: [u32; 2], alpha: impl Fn(Vec2) -> f32) -> Bitmap {
     let centre = |index: u32, side: u32| (2 * index + 1) as f32 / side as f32 - 1.0;
     let places = (0..height).flat_map(|y| (0..width).map(move |x| Vec2::new(centre(x, width), centre(y, height))));
     Bitmap::white([width, height], places.map(|place| to_byte(alpha(place))))
+}
+
+/// A grey sphere, lit from the upper left, with a soft rim.
+fn ball() -> Bitmap {
+    let light = |p: Vec2| {
+        let facing = p.dot(Vec2::new(-0.48, -0.6)) + 0.64 * (1.0 - p.length_squared()).max(0.0).sqrt();
+        (0.42 + 0.58 * facing).clamp(0.1, 1.0)
+    };
+    let rim = |p: Vec2| smoothstep(1.0, 0.86, p.length());
+    let (mut ball, grey) = (shade([256, 256], rim), shade([256, 256], |p| light(p) * rim(p)));
+    ball.texels.iter_mut().zip(grey.texels).for_each(|(texel, grey)| texel[..3].copy_from_slice(&grey[..3]));
+    ball
 }
 
 fn polygon(corners: impl Iterator<Item = Vec2>) -> Bitmap {

@@ -1,12 +1,11 @@
-//! Gradients and paints, ready to evaluate.
+//! Gradients, ready to evaluate.
 
 use color::{ColorSpace as _, Oklab, Srgb};
 use fearless_simd::prelude::*;
-use glam::Vec2;
 
+use crate::math::Ramp;
 use crate::math::random::{Id, Purpose};
-use crate::math::simd::{Colors, LANES, Lanes, channelwise, lanewise, saturate, splat};
-use crate::math::{Ramp, turns, unit};
+use crate::math::simd::{Colors, LANES, Lanes, channelwise, lanewise};
 use crate::picture::Color;
 use crate::preset;
 use crate::preset::{ColorSpace, Gradient};
@@ -74,60 +73,5 @@ impl Coloring {
                 })
             }
         }
-    }
-}
-
-/// A premultiplied colour for every point of a plane.
-#[derive(Clone)]
-pub enum Paint {
-    Flat([f32; 4]),
-    Gradient { origin: Vec2, sweep: Sweep, ramp: Ramp<4> },
-}
-
-/// How the way from a gradient's origin to a point becomes a place on its ramp.
-#[derive(Clone, Copy)]
-pub enum Sweep {
-    Linear { per_pixel: Vec2 },
-    Radial { per_pixel: f32 },
-    Conic { start: Vec2 },
-}
-
-impl Paint {
-    pub fn new(paint: &preset::Paint) -> Self {
-        let (origin, sweep, stops) = match paint {
-            preset::Paint::Flat(color) => return Self::Flat(color.premultiplied()),
-            preset::Paint::Linear(preset::Linear { linear: [from, to], stops }) => {
-                (*from, Sweep::Linear { per_pixel: (to - from) / from.distance_squared(*to) }, stops)
-            }
-            preset::Paint::Radial(paint) => {
-                (paint.radial, Sweep::Radial { per_pixel: 1.0 / paint.radius }, &paint.stops)
-            }
-            preset::Paint::Conic(paint) => (paint.conic, Sweep::Conic { start: unit(paint.angle) }, &paint.stops),
-        };
-        Self::Gradient { origin, sweep, ramp: ramp(stops) }
-    }
-
-    pub fn is_opaque(&self) -> bool {
-        match self {
-            Self::Flat(color) => color[3] == 1.0,
-            Self::Gradient { ramp, .. } => ramp.is_always(3, 1.0),
-        }
-    }
-
-    #[inline(always)]
-    pub fn at<S: Simd>(&self, x: Lanes<S>, y: Lanes<S>) -> Colors<S> {
-        let (origin, sweep, ramp) = match self {
-            Self::Flat(color) => return channelwise!(c => splat(x.simd, color[c])),
-            Self::Gradient { origin, sweep, ramp } => (origin, sweep, ramp),
-        };
-        let (x, y) = (x - origin.x, y - origin.y);
-        ramp.at_lanes(saturate(match *sweep {
-            Sweep::Linear { per_pixel } => x * per_pixel.x + y * per_pixel.y,
-            Sweep::Radial { per_pixel } => (x * x + y * y).sqrt() * per_pixel,
-            Sweep::Conic { start } => {
-                let (along, across) = ((x * start.x + y * start.y).to_array(), (y * start.x - x * start.y).to_array());
-                lanewise!(x.simd, lane => turns(along[lane], across[lane]))
-            }
-        }))
     }
 }

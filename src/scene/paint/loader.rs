@@ -8,11 +8,13 @@ use glam::Vec2;
 use super::builtin;
 use super::flipbook::{Flipbook, Pace};
 use super::mipmap::Texture;
+use super::plane::{Paint, Seeds, upright_grid};
 use super::shader::Shader;
 use crate::diagnostics::{At, Problem, Source, Span};
 use crate::picture::decode::ImageFile;
-use crate::picture::{Bitmap, to_byte};
+use crate::picture::{Bitmap, decode, to_byte};
 use crate::preset::{BuiltIn, Composed, Files};
+use crate::style::Measure;
 use crate::{limits, preset};
 
 /// The size at which a built-in texture is drawn by default.
@@ -24,6 +26,8 @@ pub enum Use {
     Sprites,
     Ribbons,
     Pixels,
+    /// As white images, whose alpha is the value.
+    Map,
 }
 
 /// The frames of an image file. Most have one.
@@ -60,7 +64,7 @@ impl<'a> TextureLoader<'a> {
     pub fn flipbook(&self, texture: &At<preset::Texture>, first: usize, cells: usize) -> Flipbook {
         let (file, table) = match &texture.value {
             // Each particle keeps the shape that it draws.
-            preset::Texture::BuiltIn(_) => {
+            preset::Texture::BuiltIn(_) | preset::Texture::Noise(_) => {
                 return Flipbook { first, cells, pace: Pace::Steady(At::default()), looped: true, random_start: true };
             }
             preset::Texture::File(file) => (Some(file), None),
@@ -77,16 +81,62 @@ impl<'a> TextureLoader<'a> {
         Flipbook { first, cells, pace, looped, random_start }
     }
 
-    /// The pixels of a texture's first cell, and its default size.
-    pub fn first_cell(&mut self, texture: &At<preset::Texture>) -> Result<(Arc<Texture>, Vec2), Problem> {
-        match self.cells(texture, Use::Pixels)?.swap_remove(0) {
-            (Shader::Image(texture), size) => Ok((texture, size)),
-            _ => unreachable!("a texture that is wanted for its pixels is an image"),
+    /// The pixels of a texture's first cell, and its default size. A noise is taken at time 0, in a square of `side`.
+    pub fn first_cell(
+        &mut self,
+        texture: &At<preset::Texture>,
+        side: Option<f32>,
+        seeds: Seeds,
+    ) -> Result<(Arc<Texture>, Vec2), Problem> {
+        match self.cells(texture, Use::Pixels, seeds)?.swap_remove(0) {
+            (Shader::Image(image), size) => Ok((image, size)),
+            (shader, size) => {
+                let noise = shader.noise().expect("any other texture that is wanted for its pixels is an image");
+                Ok((self.texture(baked(noise, side.unwrap_or(size.x)), false, texture.span)?, size))
+            }
         }
     }
 
     /// At least one shader, each with its default size.
-    pub fn cells(&mut self, texture: &At<preset::Texture>, usage: Use) -> Result<Vec<(Shader, Vec2)>, Problem> {
+    pub fn cells(
+        &mut self,
+        texture: &At<preset::Texture>,
+        usage: Use,
+        seeds: Seeds,
+    ) -> Result<Vec<(Shader, Vec2)>, Problem> {
+        let mut cells = self.plain_cells(texture, usage, seeds)?;
+        let is_greyscale =
+            matches!(&texture.value, preset::Texture::Composed(table) if table.alpha == Measure::Brightness);
+        if !is_greyscale && usage != Use::Map {
+            return Ok(cells);
+        }
+        // A flipbook is judged as a whole, so that one cell does not mean something else than the next.
+        let is_opaque =
+            cells.iter().all(|(shader, _)| matches!(shader, Shader::Image(image) if image.bitmap.is_opaque()));
+        for (shader, _) in &mut cells {
+            let Shader::Image(image) = shader else {
+                if usage == Use::Map {
+                    return Err(texture.span.problem("a map's `frames` are images, and not noise"));
+                }
+                continue;
+            };
+            let Bitmap { width, height, texels } = &image.bitmap;
+            let white = match image.white {
+                true => continue,
+                false if is_greyscale || is_opaque => image.bitmap.brightness_as_alpha(),
+                false => Bitmap::white([*width, *height], texels.iter().map(|texel| texel[3])),
+            };
+            *image = self.texture(white, image.crisp, texture.span)?;
+        }
+        Ok(cells)
+    }
+
+    fn plain_cells(
+        &mut self,
+        texture: &At<preset::Texture>,
+        usage: Use,
+        seeds: Seeds,
+    ) -> Result<Vec<(Shader, Vec2)>, Problem> {
         let at_own_size = |texture: Arc<Texture>| {
             let size = texture.bitmap.size();
             (Shader::Image(texture), size)
@@ -98,6 +148,9 @@ impl<'a> TextureLoader<'a> {
             preset::Texture::File(file) => {
                 return Ok(self.image(file)?.textures.iter().cloned().map(at_own_size).collect());
             }
+            preset::Texture::Noise(noise) => {
+                return Ok(vec![(Shader::painted(Paint::noise(noise, seeds), BUILT_IN_SIZE), BUILT_IN_SIZE)]);
+            }
             preset::Texture::Composed(composed) => composed,
         };
         let frames = match (&composed.file, &composed.pixels) {
@@ -107,7 +160,13 @@ impl<'a> TextureLoader<'a> {
                 vec![self.texture(draw_pixels(pixels, composed)?, true, pixels.span)?]
             }
             _ if composed.frames.is_empty() => return Err(texture.span.problem("this flipbook has no frames")),
-            _ => return composed.frames.iter().map(|frame| Ok(self.cells(frame, usage)?.swap_remove(0))).collect(),
+            _ => {
+                return composed
+                    .frames
+                    .iter()
+                    .map(|frame| Ok(self.cells(frame, usage, seeds)?.swap_remove(0)))
+                    .collect();
+            }
         };
         let [columns, rows] = composed.grid;
         let count = match &composed.cells {
@@ -175,6 +234,13 @@ impl<'a> TextureLoader<'a> {
     }
 }
 
+/// The square of `paint` with this `side`, about its origin.
+fn baked(paint: &Paint, side: f32) -> Bitmap {
+    let texels = side.clamp(16.0, 1024.0) as u32;
+    let coverage = vec![255; (texels * texels) as usize];
+    paint.through(&coverage, [texels; 2], upright_grid(Vec2::splat(-side / 2.0), side / texels as f32))
+}
+
 fn built_in(name: BuiltIn, usage: Use) -> Vec<Shader> {
     vec![match (usage, name) {
         (Use::Sprites, BuiltIn::Glow) => Shader::Glow,
@@ -215,5 +281,3 @@ fn draw_pixels(pixels: &At<String>, composed: &Composed) -> Result<Bitmap, Probl
         texels: characters.map(texel).collect::<Result<_, _>>()?,
     })
 }
-
-use crate::picture::decode;

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use glam::Vec2;
 
-use super::gradient::Paint;
 use super::mipmap::Texture;
+use super::plane::Paint;
+use crate::math::NoiseClock;
 
 #[derive(Clone)]
 pub enum Shader {
@@ -24,7 +25,35 @@ pub enum Shader {
     Image(Arc<Texture>),
 }
 
+impl ShapePaints {
+    pub fn moves(&self) -> bool {
+        self.fill.iter().chain(&self.stroke).any(Paint::moves)
+    }
+
+    pub fn at_instant(&self, clock: NoiseClock) -> Self {
+        let taken = |paint: &Option<Paint>| paint.as_ref().map(|paint| paint.at_instant(clock).into_owned());
+        Self { fill: taken(&self.fill), stroke: taken(&self.stroke) }
+    }
+}
+
 impl Shader {
+    /// A rectangle that is filled with `paint`, whose `size` is in the paint's units.
+    pub fn painted(paint: Paint, size: Vec2) -> Self {
+        let paints = Arc::new(ShapePaints { fill: Some(paint), stroke: None });
+        Self::PaintedShape(PaintedShape {
+            paints,
+            is_round: false,
+            half: size / 2.0,
+            filled: Vec2::ONE,
+            hole: Vec2::ZERO,
+        })
+    }
+
+    /// For one of a layer's textures: the noise that it is, if any.
+    pub fn noise(&self) -> Option<&Paint> {
+        if let Self::PaintedShape(shape) = self { shape.paints.fill.as_ref() } else { None }
+    }
+
     /// The size of what is left out of its middle, as a share of its own.
     #[inline(always)]
     pub fn hole(&self) -> Vec2 {

@@ -1,11 +1,15 @@
 //! The textures of a layer, and which of them a particle shows when.
 
+use std::borrow::Cow;
+
 use glam::Vec2;
 
 use super::flipbook::{Flipbook, Pace};
 use super::loader::{BUILT_IN_SIZE, TextureLoader, Use};
+use super::plane::Seeds;
 use super::shader::Shader;
 use crate::diagnostics::{At, Problems, Span};
+use crate::math::NoiseClock;
 use crate::math::random::{Id, Purpose};
 use crate::preset;
 
@@ -17,10 +21,16 @@ pub struct TextureSet {
 }
 
 impl TextureSet {
-    pub fn new(textures: &[At<preset::Texture>], usage: Use, loader: &mut TextureLoader, problems: &Problems) -> Self {
+    pub fn new(
+        textures: &[At<preset::Texture>],
+        usage: Use,
+        seeds: Seeds,
+        loader: &mut TextureLoader,
+        problems: &Problems,
+    ) -> Self {
         let mut set = Self { shaders: Vec::new(), sizes: Vec::new(), books: Vec::new() };
         for texture in textures {
-            let Some(cells) = problems.attempt(loader.cells(texture, usage)) else { continue };
+            let Some(cells) = problems.attempt(loader.cells(texture, usage, seeds)) else { continue };
             set.books.push(loader.flipbook(texture, set.shaders.len(), cells.len()));
             for (shader, size) in cells {
                 set.shaders.push(shader);
@@ -29,6 +39,18 @@ impl TextureSet {
         }
         let default = if usage == Use::Ribbons { Shader::Profile([1.0, 0.0, 0.0]) } else { Shader::Glow };
         if set.books.is_empty() { Self::single(default, BUILT_IN_SIZE) } else { set }
+    }
+
+    pub fn has_noise(&self) -> bool {
+        self.shaders.iter().any(|shader| shader.noise().is_some())
+    }
+
+    /// The shader of one `cell` alone. A noise is taken at `clock`, and fills `size` of its units.
+    pub fn shader_at(&self, cell: usize, clock: NoiseClock, size: Vec2) -> Cow<'_, [Shader]> {
+        match self.shaders[cell].noise() {
+            Some(noise) => vec![Shader::painted(noise.at_instant(clock).into_owned(), size)].into(),
+            None => self.shaders[cell..=cell].into(),
+        }
     }
 
     pub fn single(shader: Shader, size: Vec2) -> Self {

@@ -11,6 +11,7 @@ pub struct PathMeasure {
     shares: Vec<f64>,
     /// The shares at which a new contour starts.
     pub gaps: Vec<f64>,
+    pub length: f32,
     /// One contour that ends where it starts.
     pub is_loop: bool,
     /// 1 if the enclosed area lies to the right of the way round, otherwise −1.
@@ -32,7 +33,14 @@ impl PathMeasure {
         }
         shares.iter_mut().chain(&mut gaps).for_each(|distance| *distance /= length.max(1e-30));
         let is_loop = gaps.is_empty() && path.is_closed();
-        Self { points: path.points().collect(), shares, gaps, is_loop, winding: if area < 0.0 { -1.0 } else { 1.0 } }
+        Self {
+            points: path.points().collect(),
+            shares,
+            gaps,
+            length: length as f32,
+            is_loop,
+            winding: if area < 0.0 { -1.0 } else { 1.0 },
+        }
     }
 
     /// The point and the direction of travel at `share` of the way.

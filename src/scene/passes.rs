@@ -1,0 +1,140 @@
+//! Which layers are drawn on which surface, and in what order the surfaces are made.
+
+use std::collections::{BTreeMap, HashMap};
+
+use super::compositing::{Map, Step};
+use super::hierarchy::Hierarchy;
+use super::layer::{Content, Layer};
+use crate::diagnostics::Problems;
+use crate::limits;
+
+/// Something that is drawn, by the index of its layer.
+#[derive(Clone, Copy)]
+pub enum Item {
+    Layer(usize),
+    /// The layer's own surface, laid down.
+    Surface(usize),
+}
+
+/// What goes on one surface, or on the canvas.
+#[derive(Default)]
+pub struct Pass {
+    /// In drawing order.
+    pub items: Vec<Item>,
+    /// The layers whose surfaces it lays down or reads as maps.
+    pub inputs: Vec<usize>,
+}
+
+pub struct Passes {
+    /// Each with its layer, and after all its inputs.
+    pub surfaces: Vec<(usize, Pass)>,
+    pub canvas: Pass,
+}
+
+impl Passes {
+    /// `post` holds the canvas's steps.
+    pub fn new(layers: &[Layer], post: &[Step], hierarchy: &Hierarchy, problems: &Problems) -> Self {
+        let maps = layers.iter().flat_map(Layer::maps).chain(post.iter().filter_map(Step::map));
+        let apart = hierarchy.slots.iter().copied().filter(|&slot| hierarchy.layers[layers[slot].place].is_apart);
+        let wanted = apart.chain(maps.filter_map(Map::layer).map(|(slot, _)| slot));
+        let mut surfaces: BTreeMap<_, _> = wanted.map(|slot| (slot, Pass::default())).collect();
+        let mut canvas = Pass::default();
+        if let Some(&slot) = surfaces.keys().nth(limits::SURFACES) {
+            let message = format!("layers that are drawn apart or read as maps pass the limit of {}", limits::SURFACES);
+            problems.report(hierarchy.layers[layers[slot].place].span.problem(message));
+            return Self { surfaces: Vec::new(), canvas };
+        }
+        distribute(layers, hierarchy, &mut surfaces, &mut canvas);
+
+        canvas.inputs = inputs(&canvas.items, post.iter().filter_map(Step::map), layers);
+        for (&slot, pass) in &mut surfaces {
+            pass.inputs = inputs(&pass.items, layers[slot].maps(), layers);
+        }
+        let mut sorter = Sorter {
+            layers,
+            hierarchy,
+            problems,
+            surfaces,
+            open: Vec::new(),
+            depths: HashMap::new(),
+            sorted: Vec::new(),
+        };
+        while let Some(&slot) = sorter.surfaces.keys().next() {
+            sorter.visit(slot);
+        }
+        Self { surfaces: sorter.sorted, canvas }
+    }
+}
+
+/// Puts each layer on its own surface, and on those of the groups above it up to the first that gathers or hides it.
+fn distribute(layers: &[Layer], hierarchy: &Hierarchy, surfaces: &mut BTreeMap<usize, Pass>, canvas: &mut Pass) {
+    let groups = hierarchy.enclosing_groups();
+    'layers: for (index, (spec, &slot)) in hierarchy.layers.iter().zip(&hierarchy.slots).enumerate() {
+        // A particle layer's trail comes just before it.
+        let first = slot - usize::from(spec.dragged_trail().is_some());
+        let draws = |slot: &usize| !matches!(layers[*slot].content, Content::Nothing | Content::Group { .. });
+        let own: Vec<_> = (first..=slot).filter(draws).map(Item::Layer).collect();
+        surfaces.entry(slot).and_modify(|pass| pass.items.extend(&own));
+        if !spec.common.visible || matches!(layers[slot].content, Content::Nothing) {
+            continue;
+        }
+        let shown = if spec.is_apart { vec![Item::Surface(slot)] } else { own };
+        for group in std::iter::successors(groups[index], |&group| groups[group]) {
+            surfaces.entry(hierarchy.slots[group]).and_modify(|pass| pass.items.extend(&shown));
+            if hierarchy.layers[group].is_apart || !hierarchy.layers[group].common.visible {
+                continue 'layers;
+            }
+        }
+        canvas.items.extend(shown);
+    }
+}
+
+fn inputs<'a>(items: &[Item], own_maps: impl Iterator<Item = &'a Map>, layers: &[Layer]) -> Vec<usize> {
+    let of_items = items.iter().filter_map(|item| match *item {
+        Item::Surface(slot) => Some(slot),
+        Item::Layer(slot) => Some(layers[slot].mask.as_ref()?.map.layer()?.0),
+    });
+    let mut inputs: Vec<_> = own_maps.filter_map(Map::layer).map(|(slot, _)| slot).chain(of_items).collect();
+    inputs.sort();
+    inputs.dedup();
+    inputs
+}
+
+/// Orders surfaces after their inputs.
+struct Sorter<'a> {
+    layers: &'a [Layer],
+    hierarchy: &'a Hierarchy<'a>,
+    problems: &'a Problems,
+    /// Those that have not been reached.
+    surfaces: BTreeMap<usize, Pass>,
+    /// Those whose inputs are being visited, each needed by the one before.
+    open: Vec<usize>,
+    /// How deeply the inputs of each sorted surface are nested.
+    depths: HashMap<usize, usize>,
+    sorted: Vec<(usize, Pass)>,
+}
+
+impl Sorter<'_> {
+    fn visit(&mut self, slot: usize) {
+        let span = self.hierarchy.layers[self.layers[slot].place].span;
+        if let Some(start) = self.open.iter().position(|&open| open == slot) {
+            let names: Vec<_> =
+                self.open[start..].iter().chain([&slot]).map(|&open| self.layers[open].label.as_str()).collect();
+            let mut maps = self.layers.iter().flat_map(Layer::maps).filter_map(Map::layer);
+            let span = maps.find(|(read, _)| self.open[start..].contains(read)).map_or(span, |(_, name)| name.span);
+            let problem = span.problem(format!("a cycle of layers that read each other: {}", names.join(" needs ")));
+            return self.problems.report(problem);
+        }
+        let Some(pass) = self.surfaces.remove(&slot) else { return };
+        self.open.push(slot);
+        pass.inputs.iter().for_each(|&input| self.visit(input));
+        self.open.pop();
+        let depth = 1 + pass.inputs.iter().filter_map(|input| self.depths.get(input)).max().unwrap_or(&0);
+        if depth == limits::NESTING + 1 {
+            self.problems
+                .report(span.problem(format!("surfaces are nested deeper than the limit of {}", limits::NESTING)));
+        }
+        self.depths.insert(slot, depth);
+        self.sorted.push((slot, pass));
+    }
+}
