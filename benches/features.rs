@@ -60,6 +60,17 @@ fn cases() -> Vec<Case> {
             ("radial and orbit", "radial = 40, tangential = 30, orbit = { speed = 40 }"),
             ("attractor", "attractors = [{ strength = 90, absorb = 5 }]"),
             ("turbulence", "turbulence = { strength = 60 }"),
+            ("noise as a texture", "texture = { noise = 'clouds', size = 6 }"),
+            (
+                "a mask on each",
+                "mask = { map = { noise = 'clouds', size = 6 }, cutoff = { from = 0, to = 1 }, edge = {} }",
+            ),
+            ("ramp", "post = [{ type = 'ramp', stops = [[0, 'transparent'], [0.3, 'red', 'step']] }]"),
+            ("threshold", "post = [{ type = 'threshold', level = 0.2 }]"),
+            ("outline of 2 px", "post = [{ type = 'outline', width = 2 }]"),
+            ("outline of 100 px", "post = [{ type = 'outline', width = 100 }]"),
+            ("shadow", "post = [{ type = 'shadow', radius = 3 }]"),
+            ("displace", "post = [{ type = 'displace', map = { noise = 'clouds' } }]"),
             ("population cap", "max_particles = N, lifetime = 1.2"),
         ]
         .map(|(name, keys)| field(name, keys)),

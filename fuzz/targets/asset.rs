@@ -4,7 +4,8 @@
 
 use fizgig::{Effect, Options};
 
-const USES: [&str; 2] = [
+const USES: [&str; 3] = [
+    "post = [{ type = 'palette', colors = 'a.file' }]",
     "layer = [{ type = 'sprite', texture = 'a.file', size = 9 }]",
     "layer = [{ type = 'text', text = 'AV fi', font = 'a.file' }]",
 ];

@@ -4,7 +4,7 @@ mod blank;
 mod patches;
 mod plan;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use rayon::prelude::*;
 
@@ -19,9 +19,13 @@ use crate::raster::{Background, Bins, Ground, Surface, TILE_HEIGHT};
 use crate::scene::{Content, Item, Layer, Paint, Scene};
 use crate::sim::Sim;
 use crate::{limits, post, raster};
-use patches::{Patch, Pools};
+use patches::{Deferred, Patch, Pools};
 use plan::Picture;
 
+/// A surface of up to this many pixels is likely to be in the cache still when it is laid down.
+const CACHED_PIXELS: u64 = 1 << 18;
+/// Of the canvas, while there are deferred surfaces.
+const BANDS_AT_ONCE: usize = 4;
 static CLEAR: Paint = Paint::Flat([0.0; 4]);
 
 /// Draws frames, and keeps its working memory from one to the next.
@@ -31,6 +35,7 @@ pub struct Compositor<'s> {
     bins: Bins,
     /// By the index of their layers. Most are empty.
     surfaces: Vec<Surface>,
+    deferred: BTreeMap<usize, Deferred<'s>>,
     pools: Pools,
     /// For the canvas's own steps.
     planes: PlanePool,
@@ -55,10 +60,10 @@ pub struct Shot<'a, 's> {
 
 impl<'s> Compositor<'s> {
     pub fn new(scene: &'s Scene) -> Self {
-        let (list, bins, pools, planes, small) = Default::default();
+        let (list, bins, deferred, pools, planes, small) = Default::default();
         let surfaces = scene.passes.surfaces.iter().map(|(layer, _)| layer + 1).max().unwrap_or(0);
         let surfaces = (0..surfaces).map(|_| Surface::default()).collect();
-        Self { scene, list, bins, surfaces, pools, planes, small, drawn: 0, stepped: 0 }
+        Self { scene, list, bins, surfaces, deferred, pools, planes, small, drawn: 0, stepped: 0 }
     }
 
     /// How many particles were alive in the last frame.
@@ -97,15 +102,26 @@ impl<'s> Compositor<'s> {
             let shot = Shot { time: shot.time - earlier, ..shot };
             self.draw_surfaces(&canvas, shot)?;
             self.list_picture(&canvas, shot)?;
-            let (list, bins, ground) =
-                (&self.list, &self.bins, &Ground { background, is_surface: false, surfaces: &self.surfaces });
-            if let Some(picture) = &mut picture {
-                raster::draw(list, bins, ground, picture.bands(1.0 / scene.shutter.len() as f32, sample == 0));
-            } else {
-                let bands = pixels.par_chunks_mut(width * conversions.len() * TILE_HEIGHT).enumerate();
-                let bands =
-                    bands.map(|(band, pixels)| ByteBand { pixels, width, top: band * TILE_HEIGHT, conversions });
-                raster::draw(list, bins, ground, bands);
+            let (all, at_once) =
+                (self.bins.bands.len(), if self.deferred.is_empty() { usize::MAX } else { BANDS_AT_ONCE });
+            for rows in (0..all).step_by(at_once).map(|first| first..first.saturating_add(at_once).min(all)) {
+                self.catch_up([rows.start, rows.end].map(|band| canvas.window.low.y + (band * TILE_HEIGHT) as i32));
+                let (list, bins, ground) =
+                    (&self.list, &self.bins, &Ground { background, is_surface: false, surfaces: &self.surfaces });
+                if let Some(picture) = &mut picture {
+                    raster::draw(
+                        list,
+                        bins,
+                        ground,
+                        picture.bands(1.0 / scene.shutter.len() as f32, sample == 0),
+                        rows,
+                    );
+                } else {
+                    let bands = pixels.par_chunks_mut(width * conversions.len() * TILE_HEIGHT).enumerate();
+                    let bands =
+                        bands.map(|(band, pixels)| ByteBand { pixels, width, top: band * TILE_HEIGHT, conversions });
+                    raster::draw(list, bins, ground, bands, rows);
+                }
             }
         }
         if let Some(mut picture) = picture {
@@ -123,6 +139,15 @@ impl<'s> Compositor<'s> {
         Ok(())
     }
 
+    /// Makes the deferred surfaces hold these rows of the canvas.
+    fn catch_up(&mut self, [top, bottom]: [i32; 2]) {
+        for (&index, deferred) in &mut self.deferred {
+            self.surfaces[index].forget_above(top, &self.pools.tiles);
+            let context = &Context { aliased: self.scene.pixel_art, surfaces: &[] };
+            self.surfaces[index].extend(deferred.run_above(bottom, context, &self.pools));
+        }
+    }
+
     /// Meets the limits on drawing the instant `time`, without drawing it.
     pub fn rehearse(&mut self, sim: &Sim<'s>, time: Time) -> Result<()> {
         let (canvas, shot) =
@@ -137,6 +162,7 @@ impl<'s> Compositor<'s> {
     fn start_instant(&mut self) {
         self.list.start_instant();
         self.surfaces.iter_mut().for_each(|surface| self.pools.tiles.recycle(std::mem::take(surface)));
+        std::mem::take(&mut self.deferred).into_values().for_each(|deferred| self.pools.tiles.recycle(deferred.drawn));
         (self.drawn, self.stepped) = (0, 0);
     }
 
@@ -147,11 +173,11 @@ impl<'s> Compositor<'s> {
         let readers = pictures.iter().chain([canvas]).enumerate();
         let last_readers: HashMap<_, _> =
             readers.flat_map(|(nth, reader)| reader.pass.inputs.iter().map(move |&input| (input, nth))).collect();
-        for (nth, picture) in pictures.iter().enumerate() {
-            let Some(index) = picture.layer else { continue };
-            self.surfaces[index] = self.draw_surface(picture, &self.scene.layers[index], shot, held)?;
-            held += self.surfaces[index].pixels();
-            for &input in picture.pass.inputs.iter().filter(|input| last_readers[input] == nth) {
+        for (nth, picture) in pictures.into_iter().enumerate() {
+            let (Some(index), pass) = (picture.layer, picture.pass) else { continue };
+            self.surfaces[index] = self.draw_surface(picture, index, shot, held)?;
+            held += self.deferred.get(&index).map_or(&self.surfaces[index], |deferred| &deferred.drawn).pixels();
+            for &input in pass.inputs.iter().filter(|input| last_readers[input] == nth) {
                 held -= self.surfaces[input].pixels();
                 self.pools.tiles.recycle(std::mem::take(&mut self.surfaces[input]));
             }
@@ -160,9 +186,9 @@ impl<'s> Compositor<'s> {
     }
 
     /// Other surfaces are holding `held` pixels.
-    fn draw_surface(&mut self, picture: &Picture<'s>, layer: &Layer, shot: Shot<'_, 's>, held: u64) -> Result<Surface> {
-        let (scene, before) = (self.scene, self.drawn);
-        self.list_picture(picture, shot)?;
+    fn draw_surface(&mut self, picture: Picture<'s>, index: usize, shot: Shot<'_, 's>, held: u64) -> Result<Surface> {
+        let (scene, layer, before) = (self.scene, &self.scene.layers[index], self.drawn);
+        self.list_picture(&picture, shot)?;
         plan::within_surface_pixels(held + (self.drawn - before).min(picture.window.area()))?;
         // Any other layer's mask has been applied to each of its parts.
         let mask = layer.mask.as_ref().filter(|_| matches!(layer.content, Content::Group { .. })).map(|mask| {
@@ -174,16 +200,22 @@ impl<'s> Compositor<'s> {
             surfaces: &self.surfaces,
         };
         let mask = mask.as_deref().map(|mask| (mask, scene.pixel_art));
-        let mut surface = raster::draw_surface(&self.list, &self.bins, ground, mask, &self.pools.tiles);
+        let is_alpha_only = Op::channels_for(&picture.ops) == 1;
+        let mut surface = raster::draw_surface(&self.list, &self.bins, ground, mask, is_alpha_only, &self.pools.tiles);
         if !picture.ops.is_empty() {
             let patches = patches::plan(&picture.ops, &surface, picture.wanted);
             let pixels: u64 = patches.iter().map(Patch::pixels).sum();
             self.stepped += pixels * picture.ops.iter().map(Op::cost).sum::<u64>();
             plan::within_surface_pixels(held + surface.pixels() + pixels)?;
             plan::within_steps(self.stepped)?;
-            let context = &Context { aliased: scene.pixel_art, surfaces: &self.surfaces };
-            let stepped = patches::run(&picture.ops, &surface, &patches, context, &self.pools);
-            self.pools.tiles.recycle(std::mem::replace(&mut surface, stepped));
+            let drawn = std::mem::take(&mut surface);
+            if picture.pass.is_last && pixels > CACHED_PIXELS {
+                self.deferred.insert(index, Deferred::new(picture.ops, drawn, patches));
+            } else {
+                let context = &Context { aliased: scene.pixel_art, surfaces: &self.surfaces };
+                surface.extend(patches::run(&picture.ops, &drawn, &patches, context, &self.pools));
+                self.pools.tiles.recycle(drawn);
+            }
         }
         surface.factor = picture.factor;
         Ok(surface)
@@ -191,7 +223,7 @@ impl<'s> Compositor<'s> {
 
     /// Lists and bins what goes on `picture`, which meets the limits on drawing it.
     fn list_picture(&mut self, picture: &Picture<'s>, Shot { sim, time, visibility, .. }: Shot<'_, 's>) -> Result<()> {
-        let Self { scene, list, bins, surfaces, .. } = self;
+        let Self { scene, list, bins, surfaces, deferred, .. } = self;
         let (window, own_place) = (picture.window, picture.layer.map(|layer| scene.layers[layer].place));
         list.start_picture(window);
         bins.reset(window.size().to_array().map(|side| side as usize), self.drawn);
@@ -207,7 +239,10 @@ impl<'s> Compositor<'s> {
                 Item::Surface(_) if blend.reaches_everywhere() => {
                     list.add_surface(index, blend, [window].into_iter(), bins)
                 }
-                Item::Surface(_) => list.add_surface(index, blend, surfaces[index].boxes_in(window), bins),
+                Item::Surface(_) => match deferred.get(&index) {
+                    Some(deferred) => list.add_surface(index, blend, deferred.boxes_in(window), bins),
+                    None => list.add_surface(index, blend, surfaces[index].boxes_in(window), bins),
+                },
             }
         }
         self.drawn = bins.complete(list)?;

@@ -11,14 +11,12 @@ use rayon::prelude::*;
 use crate::math::PixelBox;
 use crate::post;
 use crate::post::{Context, Op, PlanePool, Planes};
-use crate::raster::{RUN_SIZE, Surface, TILE_SIZE, TilePool};
+use crate::raster::{RUN_SIZE, Surface, SurfaceTile, TILE_SIZE, TilePool};
 
 /// The least that one patch yields. With its margin and the steps' own memory, it fits a core's cache.
 const PATCH_SIZE: IVec2 = IVec2::new(256, 128);
 /// A patch is at least this many times as wide as its margin, which bounds the work that is done twice.
 const SIDE_IN_REACHES: i32 = 8;
-/// The ordered dither repeats after this many pixels.
-const DITHER_SIDE: i32 = 8;
 
 /// The memory that steps reuse.
 #[derive(Default)]
@@ -35,15 +33,10 @@ pub struct Patch {
     kept: PixelBox,
 }
 
-pub fn reach(ops: &[Op]) -> i32 {
-    ops.iter().map(Op::reach).sum::<usize>().min(i32::MAX as usize / 16) as i32
-}
-
 /// The patches that give all that `ops` make of `surface` within `wanted`.
 pub fn plan(ops: &[Op], surface: &Surface, wanted: PixelBox) -> Vec<Patch> {
-    let (reach, fills) = (reach(ops), ops.iter().any(Op::fills_empty_pixels));
-    let alignment = ops.iter().map(Op::alignment).max().unwrap_or(1) as i32;
-    let grid = RUN_SIZE.max(IVec2::splat(alignment.max(DITHER_SIDE)));
+    let (reach, fills) = (post::reach(ops), ops.iter().any(Op::fills_empty_pixels));
+    let grid = RUN_SIZE.max(post::grid(ops));
     // Beyond this, a step neither finds nor leaves anything.
     let touched_in = |area: PixelBox| {
         if fills { Some(area.grown(reach)) } else { Some(surface.bounds_in(area.grown(reach))?.grown(reach)) }
@@ -63,20 +56,50 @@ impl Patch {
     pub fn pixels(&self) -> u64 {
         self.area.area()
     }
+
+    /// What is kept of it, one box to a tile.
+    fn parts(&self) -> impl Iterator<Item = PixelBox> + '_ {
+        self.kept.aligned(TILE_SIZE).cells(TILE_SIZE).filter_map(|tile| tile.intersection(self.kept))
+    }
+}
+
+/// A surface whose steps are put off until the canvas comes to each patch, which is then laid down from the cache.
+pub struct Deferred<'s> {
+    ops: Vec<Op<'s>>,
+    pub drawn: Surface,
+    /// Those still to do, from the bottom up.
+    patches: Vec<Patch>,
+}
+
+impl<'s> Deferred<'s> {
+    pub fn new(ops: Vec<Op<'s>>, drawn: Surface, mut patches: Vec<Patch>) -> Self {
+        patches.sort_by_key(|patch| -patch.kept.low.y);
+        Self { ops, drawn, patches }
+    }
+
+    /// Boxes, one to a tile, round what it may come to hold within `area`.
+    pub fn boxes_in(&self, area: PixelBox) -> impl Iterator<Item = PixelBox> + '_ {
+        self.patches.iter().flat_map(Patch::parts).filter_map(move |part| part.intersection(area))
+    }
+
+    /// The tiles that are still to make above row `bottom`, and perhaps more.
+    pub fn run_above(&mut self, bottom: i32, context: &Context, pools: &Pools) -> Vec<SurfaceTile> {
+        let due = self.patches.split_off(self.patches.partition_point(|patch| patch.kept.low.y >= bottom));
+        run(&self.ops, &self.drawn, &due, context, pools)
+    }
 }
 
 /// What `ops` make of `surface` in these `patches`.
-pub fn run(ops: &[Op], surface: &Surface, patches: &[Patch], context: &Context, pools: &Pools) -> Surface {
+pub fn run(ops: &[Op], surface: &Surface, patches: &[Patch], context: &Context, pools: &Pools) -> Vec<SurfaceTile> {
     let idle_pools = || pools.planes.lock().expect("taking or giving a pool does not panic");
-    let tiles = patches.par_iter().flat_map_iter(|&Patch { area, kept }| {
+    let tiles = patches.par_iter().flat_map_iter(|patch @ &Patch { area, kept }| {
         let mut pool = idle_pools().pop().unwrap_or_default();
         let mut picture = Planes::of_surface(surface, area, Op::channels_for(ops), &mut pool);
-        post::apply(ops, &mut picture, area, context, &mut pool);
-        let parts = kept.aligned(TILE_SIZE).cells(TILE_SIZE).filter_map(|tile| tile.intersection(kept));
-        let tiles: Vec<_> = parts.filter_map(|part| picture.tile(area, part, &pools.tiles)).collect();
+        let area = post::apply(ops, (&mut picture, area), kept, context, &mut pool);
+        let tiles: Vec<_> = patch.parts().filter_map(|part| picture.tile(area, part, &pools.tiles)).collect();
         pool.give(picture);
         idle_pools().push(pool);
         tiles
     });
-    Surface::new(tiles.collect())
+    tiles.collect()
 }

@@ -4,12 +4,11 @@ use std::collections::HashMap;
 
 use glam::{IVec2, Vec2};
 
-use super::patches::reach;
 use crate::draw::Subject;
 use crate::error::{Result, within_limit};
 use crate::limits;
 use crate::math::{PixelBox, Time};
-use crate::post::Op;
+use crate::post::{Op, grid, reach};
 use crate::raster::{RUN_SIZE, TILE_SIZE};
 use crate::scene::{Content, Pass, Scene};
 
@@ -34,12 +33,8 @@ pub fn canvas(scene: &Scene, time: Time) -> Result<Picture<'_>> {
     let window = match ops.iter().rposition(Op::looks_beyond_canvas) {
         None => wanted,
         Some(last) => {
-            let alignment = ops.iter().map(Op::alignment).max().unwrap_or(1) as i32;
             let window = grown(wanted, reach(&ops[..=last]), scene, "the canvas")?;
-            let window = PixelBox {
-                high: window.aligned(RUN_SIZE).high,
-                ..window.aligned(TILE_SIZE.max(IVec2::splat(alignment)))
-            };
+            let window = PixelBox { high: window.aligned(RUN_SIZE).high, ..window.aligned(TILE_SIZE.max(grid(&ops))) };
             within_surface_pixels(window.area())?;
             within_steps(window.area() * ops.iter().map(Op::cost).max().unwrap_or(1))?;
             window

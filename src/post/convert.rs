@@ -1,13 +1,15 @@
 //! Premultiplied light to 8-bit pixels.
 
+use std::ops::Range;
+
 use fearless_simd::i32x16;
 use fearless_simd::prelude::*;
 use glam::Vec2;
 
 use crate::math::color::solidity;
-use crate::math::simd::{Colors, LANES, Lanes, channelwise, rows_of, saturate, splat};
+use crate::math::simd::{Colors, LANES, Lanes, channelwise, rows_of, saturate, splat, vectorized};
 use crate::math::vectors::Vectors;
-use crate::raster::{Background, Band, SQUARE};
+use crate::raster::{Background, Band, Blocks, SQUARE, TILE_HEIGHT, runs};
 use crate::scene::{Paint, Scene, Step};
 
 /// What an output wants of a finished picture.
@@ -123,21 +125,64 @@ pub struct ByteBand<'a> {
     pub conversions: &'a [Conversion<'a>],
 }
 
-impl Band for ByteBand<'_> {
+impl ByteBand<'_> {
+    /// The pixels of row `y` in these `columns` of the `view`th conversion, unless that lies beyond the picture.
     #[inline(always)]
-    fn put<S: Simd>(&mut self, x: usize, y: usize, blocks: [Colors<S>; 4]) {
-        let simd = blocks[0][0].simd;
-        for (view, conversion) in self.conversions.iter().enumerate() {
+    fn row(&mut self, view: usize, y: usize, columns: Range<usize>) -> Option<&mut [[u8; 4]]> {
+        let start = (y * self.conversions.len() + view) * self.width;
+        self.pixels.get_mut(start + columns.start..start + columns.end)
+    }
+
+    #[inline(always)]
+    fn convert<S: Simd>(
+        &mut self,
+        simd: S,
+        view: usize,
+        conversion: Conversion,
+        columns: Range<usize>,
+        blocks: &Blocks,
+    ) {
+        for ([x, y], run) in runs(blocks, columns.len()) {
             let bytes = channelwise!(block => {
-                let corner = Vec2::new((x + 4 * block) as f32, (self.top + y) as f32) + 0.5;
-                conversion.apply(blocks[block], SQUARE.load(simd) + Vectors::splat(simd, corner))
+                let corner = Vec2::new((columns.start + x + 4 * block) as f32, (self.top + y) as f32) + 0.5;
+                conversion.apply(run[block].load(simd), SQUARE.load(simd) + Vectors::splat(simd, corner))
             });
-            for (below, row) in rows_of(bytes).into_iter().enumerate() {
-                let start = ((y + below) * self.conversions.len() + view) * self.width;
-                if let Some(pixels) = self.pixels.get_mut(start + x..start + self.width) {
-                    store(row, pixels);
-                }
+            let rows = rows_of(bytes);
+            channelwise!(below => if let Some(pixels) = self.row(view, y + below, columns.start + x..columns.end) {
+                store(rows[below], pixels);
+            });
+        }
+    }
+}
+
+impl Band for ByteBand<'_> {
+    fn put(&mut self, columns: Range<usize>, blocks: &Blocks) {
+        for (view, &conversion) in self.conversions.iter().enumerate() {
+            // With no paint to evaluate, the loop keeps its pixels in registers.
+            if conversion.backdrop.is_none() {
+                vectorized!(simd => self.convert(simd, view, Conversion { backdrop: None, ..conversion }, columns.clone(), blocks));
+            } else {
+                vectorized!(simd => self.convert(simd, view, conversion, columns.clone(), blocks));
             }
         }
+    }
+
+    fn fill(&mut self, columns: Range<usize>, color: [f32; 4]) -> bool {
+        if !self
+            .conversions
+            .iter()
+            .flat_map(|conversion| conversion.backdrop)
+            .all(|backdrop| matches!(backdrop.paint, Paint::Flat(_)))
+        {
+            return false;
+        }
+        for (view, conversion) in self.conversions.iter().enumerate() {
+            vectorized!(simd => {
+                let mut pixel = [[0; 4]; LANES];
+                store(conversion.apply(channelwise!(c => splat(simd, color[c])), SQUARE.load(simd)), &mut pixel);
+                (0..TILE_HEIGHT).for_each(|y| self.row(view, y, columns.clone()).unwrap_or_default().fill(pixel[0]));
+            });
+        }
+        true
     }
 }

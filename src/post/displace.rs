@@ -11,7 +11,7 @@ use super::{Context, planes};
 use crate::draw::{MapSource, PlacedMap};
 use crate::math::PixelBox;
 use crate::math::simd::{LANES, Lanes, channelwise, load, saturate, vectorized};
-use crate::math::vectors::Vectors;
+use crate::math::vectors::{VectorArray, Vectors};
 use crate::raster::MapReader;
 
 /// Smooth noise is worked out on this many rows for each of its finest features, and interpolated between them.
@@ -93,13 +93,15 @@ impl Displacement<'_> {
         self.amount.abs().max_element() as usize + 1
     }
 
-    pub fn apply(&self, picture: &mut Planes, area: PixelBox, context: &Context, pool: &mut PlanePool) {
+    /// `picture` shows the first of these areas before, and the second after.
+    pub fn apply(&self, picture: &mut Planes, [before, area]: [PixelBox; 2], context: &Context, pool: &mut PlanePool) {
         let first = MapRows::new(&self.map, area, context, pool);
         let second = if let Way::Free(map) = &self.way { Some(MapRows::new(map, area, context, pool)) } else { None };
-        let mut moved = pool.take(picture.width, picture.height, picture.channels);
-        moved.par_rows().for_each(|(y, row)| {
+        let mut moved = pool.take(area.size().x as usize, area.size().y as usize, picture.channels);
+        let (stride, corner) = (moved.stride, (area.low - before.low).as_vec2());
+        moved.par_rows().for_each_init(|| Taps::new(stride), |taps, (y, row)| {
             let (first, second) = (first.mix_for(y), second.as_ref().unwrap_or(&first).mix_for(y));
-            vectorized!(simd => for x in (0..picture.stride).step_by(LANES) {
+            vectorized!(simd => for x in (0..stride).step_by(LANES) {
                 let (values, centres) = (mixed(simd, &first, x / LANES), planes::centres(simd, x, y));
                 let way = match self.way {
                     Way::Along(direction) => Vectors::splat(simd, direction) * values,
@@ -107,37 +109,70 @@ impl Displacement<'_> {
                     Way::Free(_) => Vectors { x: values * 2.0 - 1.0, y: mixed(simd, &second, x / LANES) * 2.0 - 1.0 },
                 };
                 let back = Vectors { x: way.x * -self.amount.x, y: way.y * -self.amount.y };
-                sample(picture, if context.aliased { back.rounded() } else { back }, [x, y], row);
+                let back = if context.aliased { back.rounded() } else { back };
+                taps.aim(x / LANES, picture, centres + Vectors::splat(simd, corner), back);
             });
+            for (channel, line) in row.chunks_mut(stride).enumerate() {
+                taps.fetch(picture, channel);
+                taps.mix(line.as_chunks_mut().0);
+            }
         });
         pool.give(std::mem::replace(picture, moved));
         [first].into_iter().chain(second).for_each(|rows| pool.give(rows.planes));
     }
 }
 
-/// Fills the sixteen pixels from `x` of `row` with what lies `offsets` from them in `picture`.
-#[inline(always)]
-fn sample<S: Simd>(picture: &Planes, offsets: Vectors<S>, [x, y]: [usize; 2], row: &mut [f32]) {
-    let (simd, whole) = (offsets.x.simd, Vectors { x: offsets.x.floor(), y: offsets.y.floor() });
-    let (part, row_length) = (offsets - whole, picture.row_length());
-    let source = planes::centres(simd, x, y) + whole;
-    let column: i32x16<S> = source.x.max(0.0).min((picture.width - 2) as f32).to_int();
-    let line: i32x16<S> = source.y.max(0.0).min((picture.height - 2) as f32).to_int();
-    let starts = (line * row_length as i32 + column).to_array();
-    for (channel, line) in row.chunks_mut(picture.stride).enumerate() {
-        // A pixel and its right neighbour come in one load.
-        let (values, mut pairs) = (&picture.values[channel * picture.stride..], [[[0.0; 2]; LANES]; 2]);
-        for (lane, &start) in starts.iter().enumerate() {
-            let rows = &values[start as u32 as usize..][..row_length + 2];
-            pairs[0][lane].copy_from_slice(&rows[..2]);
-            pairs[1][lane].copy_from_slice(&rows[row_length..]);
-        }
-        let [upper, lower] = [pairs[0].as_flattened(), pairs[1].as_flattened()];
-        let (top_left, top_right) =
-            Lanes::from_slice(simd, &upper[..LANES]).deinterleave(Lanes::from_slice(simd, &upper[LANES..]));
-        let (low_left, low_right) =
-            Lanes::from_slice(simd, &lower[..LANES]).deinterleave(Lanes::from_slice(simd, &lower[LANES..]));
-        let (top, low) = (top_left + (top_right - top_left) * part.x, low_left + (low_right - low_left) * part.x);
-        (top + (low - top) * part.y).store_slice(&mut line[x..][..LANES]);
+/// Where the pixels of one row come from. Aiming, fetching and mixing are passes of their own, since one long pass
+/// would leave the CPU waiting on its own results.
+struct Taps {
+    /// Of the top left of the four pixels round each place, among a channel's values.
+    starts: Vec<[i32; LANES]>,
+    /// How far each place lies from that pixel towards the bottom right one.
+    parts: Vec<VectorArray>,
+    /// The upper two of those pixels, and the lower two.
+    pairs: [Vec<[f32; 2]>; 2],
+}
+
+impl Taps {
+    fn new(pixels: usize) -> Self {
+        let (starts, parts) = (vec![[0; LANES]; pixels / LANES], vec![VectorArray::default(); pixels / LANES]);
+        Self { starts, parts, pairs: [vec![[0.0; 2]; pixels], vec![[0.0; 2]; pixels]] }
     }
+
+    /// Aims the `nth` vector at the places that lie `offsets` from these `centres` of `picture`'s pixels.
+    #[inline(always)]
+    fn aim<S: Simd>(&mut self, nth: usize, picture: &Planes, centres: Vectors<S>, offsets: Vectors<S>) {
+        let whole = Vectors { x: offsets.x.floor(), y: offsets.y.floor() };
+        let column: i32x16<S> = (centres.x + whole.x).max(0.0).min((picture.width - 2) as f32).to_int();
+        let line: i32x16<S> = (centres.y + whole.y).max(0.0).min((picture.height - 2) as f32).to_int();
+        self.starts[nth] = (line * picture.row_length() as i32 + column).to_array();
+        self.parts[nth] = (offsets - whole).store();
+    }
+
+    fn fetch(&mut self, picture: &Planes, channel: usize) {
+        let upper = &picture.values[channel * picture.stride..];
+        let lower = &upper[picture.row_length()..];
+        let (upper, [tops, bottoms]) = (&upper[..lower.len()], &mut self.pairs);
+        for ((top, bottom), &start) in tops.iter_mut().zip(bottoms).zip(self.starts.as_flattened()) {
+            let pair = start as u32 as usize..start as u32 as usize + 2;
+            top.copy_from_slice(&upper[pair.clone()]);
+            bottom.copy_from_slice(&lower[pair]);
+        }
+    }
+
+    fn mix(&self, line: &mut Line) {
+        let [tops, bottoms] = self.pairs.each_ref().map(|pairs| pairs.as_chunks().0);
+        vectorized!(simd => for (((values, part), top), bottom) in line.iter_mut().zip(&self.parts).zip(tops).zip(bottoms) {
+            let part = part.load(simd);
+            let (top, bottom) = (between(top, part.x), between(bottom, part.x));
+            *values = (top + (bottom - top) * part.y).to_array();
+        });
+    }
+}
+
+#[inline(always)]
+fn between<S: Simd>(pairs: &[[f32; 2]; LANES], shares: Lanes<S>) -> Lanes<S> {
+    let (first, second) = pairs.as_flattened().split_at(LANES);
+    let (left, right) = Lanes::from_slice(shares.simd, first).deinterleave(Lanes::from_slice(shares.simd, second));
+    left + (right - left) * shares
 }

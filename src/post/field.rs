@@ -7,7 +7,7 @@ use super::planes;
 use super::planes::{PlanePool, Planes};
 use super::pyramid::extend_edges;
 use crate::math::color::{brightness, solidity};
-use crate::math::simd::{LANES, Lanes, channelwise, load, vectorized};
+use crate::math::simd::{LANES, Lanes, channelwise, load, splat, vectorized};
 
 /// A run of vectors.
 pub type Line = [[f32; LANES]];
@@ -57,7 +57,20 @@ impl Field {
 
     #[inline(always)]
     pub fn neighbours(&self, y: usize) -> Neighbours<'_> {
-        Neighbours([[0, 0], [-1, 0], [1, 0], [0, -1], [0, 1]].map(|offset| self.line(y, offset)))
+        let around = channelwise!(side => self.line(y, [[-1, 0], [1, 0], [0, -1], [0, 1]][side]));
+        Neighbours { own: self.line(y, [0, 0]), around }
+    }
+
+    /// For searching along `axis` from row `y`. `costs` are for each step, from the furthest back to the furthest on.
+    #[inline(always)]
+    pub fn search<'a>(&'a self, y: usize, axis: Axis, costs: &'a [f32]) -> Search<'a> {
+        let (reach, Planes { stride, height, values, .. }) = (costs.len() / 2, &self.planes);
+        let (pitch, back, on) = match axis {
+            Axis::Across => (1, reach, reach),
+            Axis::Down => (*stride, reach.min(y), reach.min(height - 1 - y)),
+        };
+        let first = y * stride + self.padding - back * pitch;
+        Search { values: &values[first..], pitch, costs: &costs[reach - back..=reach + on] }
     }
 
     pub fn recycle(self, pool: &mut PlanePool) {
@@ -66,18 +79,48 @@ impl Field {
 }
 
 /// A row, and what lies to its left, to its right, above it and below it.
-pub struct Neighbours<'a>([&'a Line; 5]);
+pub struct Neighbours<'a> {
+    own: &'a Line,
+    around: [&'a Line; 4],
+}
 
 impl Neighbours<'_> {
     /// The values of the `nth` vector.
     #[inline(always)]
     pub fn own<S: Simd>(&self, simd: S, nth: usize) -> Lanes<S> {
-        load(simd, &self.0[0][nth])
+        load(simd, &self.own[nth])
     }
 
     /// Those of its four neighbours.
     #[inline(always)]
     pub fn around<S: Simd>(&self, simd: S, nth: usize) -> [Lanes<S>; 4] {
-        channelwise!(side => load(simd, &self.0[side + 1][nth]))
+        channelwise!(side => load(simd, &self.around[side][nth]))
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Axis {
+    Across,
+    Down,
+}
+
+/// The values that lie within reach of one row's pixels, along one axis.
+pub struct Search<'a> {
+    values: &'a [f32],
+    /// From one step's values to the next's.
+    pitch: usize,
+    costs: &'a [f32],
+}
+
+impl Search<'_> {
+    /// The least of them for the `nth` vector, each with the cost of its steps.
+    #[inline(always)]
+    pub fn least<S: Simd>(&self, simd: S, nth: usize) -> Lanes<S> {
+        let (mut least, mut start) = (splat(simd, f32::MAX), nth * LANES);
+        for &cost in self.costs {
+            least = least.min(Lanes::from_slice(simd, &self.values[start..start + LANES]) + cost);
+            start += self.pitch;
+        }
+        least
     }
 }

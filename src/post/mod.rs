@@ -12,7 +12,7 @@ mod planes;
 mod pyramid;
 mod shadow;
 
-use fearless_simd::prelude::*;
+use glam::IVec2;
 use rayon::prelude::*;
 
 pub use convert::{ByteBand, OutputMode};
@@ -46,23 +46,42 @@ enum RowStep<'a> {
     Palette(&'a Quantizer<'a>),
 }
 
-/// Applies `ops` to `picture`, which shows this `area` of the canvas.
-pub fn apply(ops: &[Op], picture: &mut Planes, area: PixelBox, context: &Context, pool: &mut PlanePool) {
-    let mut waiting = start(ops, picture, area, context, pool);
+/// How many pixels away the input of `ops` can change their output.
+pub fn reach(ops: &[Op]) -> i32 {
+    ops.iter().map(Op::reach).sum::<usize>().min(i32::MAX as usize / 16) as i32
+}
+
+/// What the corner of a picture for `ops` has to be a multiple of.
+pub fn grid(ops: &[Op]) -> IVec2 {
+    IVec2::new(LANES as i32, 1).max(IVec2::splat(ops.iter().map(Op::alignment).max().unwrap_or(1) as i32))
+}
+
+/// Applies `ops` to `picture`, which shows this `area` of the canvas. It may be cropped on the way, down to what is
+/// `wanted`. Returns the area that it then shows.
+pub fn apply(
+    ops: &[Op],
+    (picture, mut area): (&mut Planes, PixelBox),
+    wanted: PixelBox,
+    context: &Context,
+    pool: &mut PlanePool,
+) -> PixelBox {
+    let mut waiting = start(ops, (picture, &mut area), wanted, context, pool);
     catch_up(&mut waiting, picture, pool);
+    area
 }
 
 /// Like [`apply`], and then writes the canvas, which has this `width`, to `pixels`: once for each of the
 /// `conversions`, side by side.
 pub fn finish(
     ops: &[Op],
-    (picture, area): (&mut Planes, PixelBox),
+    (picture, mut area): (&mut Planes, PixelBox),
     context: &Context,
     pool: &mut PlanePool,
     (pixels, width): (&mut [[u8; 4]], usize),
     conversions: &[Conversion],
 ) {
-    let mut waiting = start(ops, picture, area, context, pool);
+    let whole = area;
+    let mut waiting = start(ops, (picture, &mut area), whole, context, pool);
     let [left, top] = area.low.to_array().map(|beyond| -beyond as usize);
     let rows = pixels.par_chunks_mut(width * conversions.len()).zip(picture.rows_mut().skip(top));
     rows.enumerate().with_min_len(ROWS_PER_TASK).for_each(|(y, (pixels, row))| {
@@ -80,13 +99,13 @@ pub fn finish(
 /// Applies `ops`, except for the last row steps, which it returns.
 fn start<'a>(
     ops: &'a [Op],
-    picture: &mut Planes,
-    area: PixelBox,
+    (picture, area): (&mut Planes, &mut PixelBox),
+    wanted: PixelBox,
     context: &Context,
     pool: &mut PlanePool,
 ) -> Vec<RowStep<'a>> {
     let mut waiting = Vec::new();
-    for op in ops {
+    for (nth, op) in ops.iter().enumerate() {
         if op.reach() > 0 {
             catch_up(&mut waiting, picture, pool);
         }
@@ -100,7 +119,11 @@ fn start<'a>(
             Op::Threshold { level, softness } => edges::threshold(picture, *level, *softness, context.aliased, pool),
             Op::Outline(outline) => outline.draw(picture, context.aliased, pool),
             Op::Shadow(shadow) => shadow.draw(picture, pool),
-            Op::Displace(displacement) => displacement.apply(picture, area, context, pool),
+            Op::Displace(displacement) => {
+                let rest = &ops[nth + 1..];
+                let needed = wanted.grown(reach(rest)).aligned(grid(rest)).intersection(*area).unwrap_or(*area);
+                displacement.apply(picture, [std::mem::replace(area, needed), needed], context, pool);
+            }
         }
     }
     waiting

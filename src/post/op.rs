@@ -84,11 +84,12 @@ impl<'s> Op<'s> {
         }
     }
 
-    /// A picture has to start on a multiple of this, or a blur would shimmer as that moves.
+    /// A picture has to start on a multiple of this, or a blur or a dither would shimmer as that moves.
     pub fn alignment(&self) -> usize {
         1 << match self {
             Self::Blur(sigma) | Self::Shadow(Shadow { sigma, .. }) => pyramid::blur_halvings(*sigma),
             Self::Bloom(bloom) => bloom.halvings(),
+            Self::Palette(_) => 3,
             _ => 0,
         }
     }

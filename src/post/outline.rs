@@ -7,16 +7,15 @@
 use fearless_simd::prelude::*;
 use rayon::prelude::*;
 
-use super::field::{Field, Line};
+use super::field::{Axis, Field, Line, Neighbours};
 use super::planes;
 use super::planes::{PlanePool, Planes, tinge};
+use crate::math::color::EMPTY;
 use crate::math::simd::{LANES, Lanes, channelwise, load, saturate, splat, vectorized};
 use crate::style::Flank;
 
 /// Stands for no crossing within reach.
 const FAR: f32 = 1e4;
-const ACROSS: [isize; 2] = [1, 0];
-const DOWN: [isize; 2] = [0, 1];
 
 #[derive(Clone, Copy)]
 pub struct Outline {
@@ -43,49 +42,59 @@ impl Outline {
         alpha.recycle(pool);
     }
 
+    /// What each step within reach adds to a distance, from the furthest back to the furthest on.
+    fn costs(&self, cost: impl Fn(f32) -> f32) -> Vec<f32> {
+        (0..=2 * self.reach()).map(|step| cost(step.abs_diff(self.reach()) as f32)).collect()
+    }
+
     fn draw_smoothly(&self, picture: &mut Planes, alpha: &Field, pool: &mut PlanePool) {
-        let reach = self.reach();
-        let [in_row, in_column] = [ACROSS, DOWN].map(|axis| {
+        let (reach, steps, squares) = (self.reach(), self.costs(|steps| steps), self.costs(|steps| steps * steps));
+        let [in_row, in_column] = [Axis::Across, Axis::Down].map(|axis| {
             let adjacent = Field::new(picture, reach, pool, |y, line| adjacent_crossings(alpha, y, axis, line));
             let squared = Field::new(picture, reach, pool, |y, line| {
-                line.fill([FAR; LANES]);
-                lower_to_nearest(line, &adjacent, y, axis, reach, |steps| steps);
-                vectorized!(_ => line.as_flattened_mut().iter_mut().for_each(|distance| *distance *= *distance));
+                let crossings = adjacent.search(y, axis, &steps);
+                vectorized!(simd => for (nth, squared) in line.iter_mut().enumerate() {
+                    let distance = crossings.least(simd, nth);
+                    *squared = (distance * distance).to_array();
+                });
             });
             adjacent.recycle(pool);
             squared
         });
-        let (vectors, outwards) = (picture.stride / LANES, if self.side == Flank::Outside { 1.0 } else { -1.0 });
-        picture.par_rows().for_each_init(
-            || vec![[0.0; LANES]; vectors],
-            |squared, (y, row)| {
-                squared.fill([FAR; LANES]);
-                lower_to_nearest(squared, &in_row, y, DOWN, reach, |steps| steps * steps);
-                lower_to_nearest(squared, &in_column, y, ACROSS, reach, |steps| steps * steps);
-                let [alpha, in_row, in_column] = [alpha, &in_row, &in_column].map(|field| field.line(y, [0, 0]));
-                planes::recolor!(row, (x, colors) => {
-                    let (simd, nth) = (colors[0].simd, x / LANES);
-                    let (squared, alpha) = (load(simd, &squared[nth]), load(simd, &alpha[nth]));
-                    if squared.simd_lt((self.width + 1.0) * (self.width + 1.0)).any_true() {
-                        let distance = to_edge(squared, load(simd, &in_row[nth]), load(simd, &in_column[nth]));
-                        let beyond = alpha.simd_lt(0.5).select(distance, -distance) * outwards;
-                        // It runs on a little way under the picture's own smoothed edge, so that no gap shows.
-                        let ring = saturate(self.width + 0.5 - beyond) * saturate((beyond + 1.0) * 2.5);
-                        tinge(colors, alpha, self.color, ring * (2.0 * self.width).min(1.0), self.side)
-                    } else {
-                        colors
-                    }
-                });
-            },
-        );
+        picture.par_rows().for_each(|(y, row)| {
+            let (rows, columns) = (in_row.search(y, Axis::Down, &squares), in_column.search(y, Axis::Across, &squares));
+            let (in_row, in_column, near) = (in_row.line(y, [0, 0]), in_column.line(y, [0, 0]), alpha.neighbours(y));
+            vectorized!(simd => for nth in 0..in_row.len() {
+                let squared = rows.least(simd, nth).min(columns.least(simd, nth));
+                if squared.simd_lt((self.width + 1.0) * (self.width + 1.0)).any_true() {
+                    let distance = to_edge(squared, load(simd, &in_row[nth]), load(simd, &in_column[nth]));
+                    let (colors, share) = (planes::colors(simd, row, nth * LANES), self.share(distance, &near, nth));
+                    planes::store(tinge(colors, near.own(simd, nth), self.color, share, self.side), row, nth * LANES);
+                }
+            });
+        });
         in_row.recycle(pool);
         in_column.recycle(pool);
+    }
+
+    /// How much of each pixel it covers, at this `distance` from the edge. They are the `nth` vector of `alphas`.
+    #[inline(always)]
+    fn share<S: Simd>(&self, distance: Lanes<S>, alphas: &Neighbours, nth: usize) -> Lanes<S> {
+        let (alpha, outwards) = (alphas.own(distance.simd, nth), if self.side == Flank::Outside { 1.0 } else { -1.0 });
+        let beyond = alpha.simd_lt(0.5).select(distance, -distance) * outwards;
+        // It runs on a little way under the picture's own smoothed edge, so that no gap shows.
+        let mut ring = saturate(self.width + 0.5 - beyond) * saturate((beyond + 1.0) * 2.5);
+        if self.side == Flank::Inside {
+            ring =
+                ring.max(tip_share(alpha, alphas.around(distance.simd, nth)) * saturate(self.width + 1.0 - distance));
+        }
+        ring * (2.0 * self.width).min(1.0)
     }
 
     /// For pixel art: counts the steps from each pixel to one on the other side.
     fn draw_exactly(&self, picture: &mut Planes, alpha: &Field, pool: &mut PlanePool) {
         let (reach, is_outside) = (self.reach(), self.side == Flank::Outside);
-        let cost = |steps: f32| if self.corners { 0.0 } else { steps };
+        let costs = self.costs(|steps| if self.corners { 0.0 } else { steps });
         let others = Field::new(picture, reach, pool, |y, line| {
             for (distance, alpha) in line.as_flattened_mut().iter_mut().zip(alpha.line(y, [0, 0]).as_flattened()) {
                 *distance = if (*alpha >= 0.5) == is_outside { 0.0 } else { FAR };
@@ -93,12 +102,14 @@ impl Outline {
         });
         let nearest = |field: &Field, axis, pool: &mut PlanePool| {
             Field::new(picture, 0, pool, |y, line| {
-                line.fill([FAR; LANES]);
-                lower_to_nearest(line, field, y, axis, reach, cost);
+                let search = field.search(y, axis, &costs);
+                vectorized!(simd => for (nth, steps) in line.iter_mut().enumerate() {
+                    *steps = search.least(simd, nth).to_array();
+                });
             })
         };
-        let in_row = nearest(&others, ACROSS, pool);
-        let steps = nearest(&in_row, DOWN, pool);
+        let in_row = nearest(&others, Axis::Across, pool);
+        let steps = nearest(&in_row, Axis::Down, pool);
         picture.par_rows().for_each(|(y, row)| {
             let (steps, others) = (steps.line(y, [0, 0]), others.line(y, [0, 0]));
             planes::recolor!(row, (x, colors) => {
@@ -113,36 +124,23 @@ impl Outline {
 }
 
 /// How far along `axis` each pixel of row `y` is from a crossing between it and a neighbour.
-fn adjacent_crossings(alpha: &Field, y: usize, axis: [isize; 2], line: &mut Line) {
-    let [before, own, after] = [-1, 0, 1].map(|steps| alpha.line(y, axis.map(|along| along * steps)));
+fn adjacent_crossings(alpha: &Field, y: usize, axis: Axis, line: &mut Line) {
+    let (right, down) = if let Axis::Across = axis { (1, 0) } else { (0, 1) };
+    let (before, own, after) = (alpha.line(y, [-right, -down]), alpha.line(y, [0, 0]), alpha.line(y, [right, down]));
     vectorized!(simd => for (((distance, before), own), after) in line.iter_mut().zip(before).zip(own).zip(after) {
         let (before, own, after) = (load(simd, before), load(simd, own), load(simd, after));
         let is_inside = own.simd_ge(0.5);
         let other = is_inside.select(before.min(after), before.max(after));
         let crosses = is_inside ^ other.simd_ge(0.5);
-        *distance = [FAR; LANES];
-        if crosses.any_true() {
-            *distance = crosses.select((own - 0.5).abs() / (own - other).abs().max(1e-12), splat(simd, FAR)).to_array();
-        }
+        *distance = crosses.select((own - 0.5).abs() / (own - other).abs().max(1e-12), splat(simd, FAR)).to_array();
     });
 }
 
-/// Lowers `line` to the least of `field` within `reach` steps along `axis` from row `y`, each with the `cost` of its steps.
-fn lower_to_nearest(
-    line: &mut Line,
-    field: &Field,
-    y: usize,
-    axis: [isize; 2],
-    reach: usize,
-    cost: impl Fn(f32) -> f32,
-) {
-    vectorized!(simd => for steps in 0..=reach as isize {
-        let [before, after] = [-steps, steps].map(|steps| field.line(y, axis.map(|along| along * steps)));
-        let cost = cost(steps as f32);
-        for ((least, before), after) in line.iter_mut().zip(before).zip(after) {
-            *least = load(simd, least).min(load(simd, before).min(load(simd, after)) + cost).to_array();
-        }
-    });
+/// How surely a pixel is of a tip that is too thin to reach half alpha, and not of a soft rim: it has an empty neighbour.
+#[inline(always)]
+fn tip_share<S: Simd>(alpha: Lanes<S>, [left, right, up, down]: [Lanes<S>; 4]) -> Lanes<S> {
+    let faintest = left.min(right).min(up.min(down));
+    saturate(1.0 - 2.0 * faintest / alpha.max(EMPTY)) * saturate((0.5 - alpha) * 20.0)
 }
 
 /// The distance to the edge, from the squared ones to the nearest crossing, and to those in a pixel's own row and column.

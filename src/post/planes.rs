@@ -1,5 +1,8 @@
 //! A picture in floating point, with each row's channels side by side.
 
+use std::ops::{Deref, DerefMut, Range};
+
+use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
 use rayon::prelude::*;
 
@@ -7,7 +10,9 @@ use crate::math::PixelBox;
 use crate::math::color::{EMPTY, solidity};
 use crate::math::simd::{Colors, LANES, Lanes, channelwise, lanewise, rows_of, splat, vectorized};
 use crate::math::vectors::Vectors;
-use crate::raster::{Band, Block, RUN_SIZE, Surface, SurfaceTile, TILE_HEIGHT, TILE_SIZE, TilePool, first_block};
+use crate::raster::{
+    Band, Block, Blocks, RUN_SIZE, RunSink, Surface, SurfaceTile, TILE_HEIGHT, TILE_SIZE, TilePool, first_block, runs,
+};
 use crate::style::Flank;
 
 #[derive(Default)]
@@ -17,7 +22,31 @@ pub struct Planes {
     pub channels: usize,
     /// The length of a line: one channel of one row, padded to whole vectors.
     pub stride: usize,
-    pub values: Vec<f32>,
+    pub values: Aligned,
+}
+
+/// Numbers whose vectors each lie within one line of the cache. One that straddles two takes twice as long to move.
+#[derive(Default)]
+pub struct Aligned(Vec<CacheLine>);
+
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C, align(64))]
+struct CacheLine([f32; LANES]);
+
+impl Deref for Aligned {
+    type Target = [f32];
+
+    #[inline(always)]
+    fn deref(&self) -> &[f32] {
+        bytemuck::cast_slice(&self.0)
+    }
+}
+
+impl DerefMut for Aligned {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [f32] {
+        bytemuck::cast_slice_mut(&mut self.0)
+    }
 }
 
 impl Planes {
@@ -33,8 +62,7 @@ impl Planes {
         planes
     }
 
-    /// The `part` of a tile that it holds, unless that is empty. It shows `area`, and `part` lies on multiples of
-    /// [`RUN_SIZE`].
+    /// The `part` of a tile that it holds, unless that is empty. It shows `area`. `part` lies on multiples of [`RUN_SIZE`].
     pub fn tile(&self, area: PixelBox, part: PixelBox, pool: &TilePool) -> Option<SurfaceTile> {
         let (mut blocks, corner, mut is_empty) = (pool.take(), part.aligned(TILE_SIZE).low, true);
         if part.size() != TILE_SIZE {
@@ -94,13 +122,13 @@ impl PlanePool {
     /// Its values are left over from its last use.
     pub fn take(&mut self, width: usize, height: usize, channels: usize) -> Planes {
         let stride = width.next_multiple_of(LANES);
-        let length = stride * channels * height;
+        let length = stride / LANES * channels * height;
         let fitting =
-            self.0.iter().enumerate().filter(|(_, spare)| (length..=2 * length).contains(&spare.values.capacity()));
+            self.0.iter().enumerate().filter(|(_, spare)| (length..=2 * length).contains(&spare.values.0.capacity()));
         // The last to be given back is the likeliest to be in the cache still.
-        let best = fitting.rev().min_by_key(|(_, spare)| spare.values.len().abs_diff(length)).map(|(place, _)| place);
-        let mut values = best.map_or_else(|| vec![0.0; length], |place| self.0.remove(place).values);
-        values.resize(length, 0.0);
+        let best = fitting.rev().min_by_key(|(_, spare)| spare.values.0.len().abs_diff(length)).map(|(place, _)| place);
+        let mut values = best.map_or_else(Aligned::default, |place| self.0.remove(place).values);
+        values.0.resize(length, CacheLine::default());
         Planes { width, height, channels, stride, values }
     }
 
@@ -122,8 +150,16 @@ struct PlanesBand<'a> {
 }
 
 impl Band for PlanesBand<'_> {
+    fn put(&mut self, columns: Range<usize>, blocks: &Blocks) {
+        vectorized!(simd => for ([x, y], run) in runs(blocks, columns.len()) {
+            self.put_run(columns.start + x, y, channelwise!(nth => run[nth].load(simd)));
+        });
+    }
+}
+
+impl RunSink for PlanesBand<'_> {
     #[inline(always)]
-    fn put<S: Simd>(&mut self, x: usize, y: usize, blocks: [Colors<S>; 4]) {
+    fn put_run<S: Simd>(&mut self, x: usize, y: usize, blocks: [Colors<S>; 4]) {
         let channels = channelwise!(c => rows_of(channelwise!(block => blocks[block][c] * self.weight)));
         for (channel, rows) in channels.into_iter().enumerate() {
             for (below, values) in rows.into_iter().enumerate() {
@@ -142,9 +178,9 @@ struct AlphaBand<'a> {
     stride: usize,
 }
 
-impl Band for AlphaBand<'_> {
+impl RunSink for AlphaBand<'_> {
     #[inline(always)]
-    fn put<S: Simd>(&mut self, x: usize, y: usize, blocks: [Colors<S>; 4]) {
+    fn put_run<S: Simd>(&mut self, x: usize, y: usize, blocks: [Colors<S>; 4]) {
         for (below, alpha) in rows_of(channelwise!(block => solidity(blocks[block]))).into_iter().enumerate() {
             alpha.store_slice(&mut self.values[(y + below) * self.stride + x..][..LANES]);
         }
@@ -155,6 +191,13 @@ impl Band for AlphaBand<'_> {
 #[inline(always)]
 pub fn colors<S: Simd>(simd: S, row: &[f32], x: usize) -> Colors<S> {
     channelwise!(c => Lanes::from_slice(simd, &row[c * (row.len() / 4) + x..][..LANES]))
+}
+
+/// Replaces them.
+#[inline(always)]
+pub fn store<S: Simd>(colors: Colors<S>, row: &mut [f32], x: usize) {
+    let stride = row.len() / 4;
+    channelwise!(c => colors[c].store_slice(&mut row[c * stride + x..][..LANES]));
 }
 
 /// The centres of the sixteen pixels from `x` in row `y`.
@@ -170,9 +213,7 @@ macro_rules! recolor {
             let stride = $row.len() / 4;
             for x in (0..stride).step_by($crate::math::simd::LANES) {
                 let ($x, $colors) = (x, $crate::post::planes::colors(simd, $row, x));
-                for (channel, values) in $new.into_iter().enumerate() {
-                    values.store_slice(&mut $row[channel * stride + x..][..$crate::math::simd::LANES]);
-                }
+                $crate::post::planes::store($new, $row, x);
             }
         })
     };

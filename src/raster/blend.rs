@@ -35,6 +35,9 @@ impl Blender<'_> {
         shaded: &mut Shaded,
         tile: &mut Tile,
     ) {
+        if blocks.is_none() && !self.blend.reaches_everywhere() {
+            return;
+        }
         if let (Some(blocks), Blend::Mode(BlendMode::Normal)) = (blocks, self.blend) {
             return vectorized!(simd => for block in span.blocks().map(|block| block as usize) {
                 let (source, under) = (blocks[block].scaled(simd, factor), tile.blocks[block].load(simd));

@@ -17,17 +17,19 @@ mod sprite;
 mod surface;
 mod tile;
 
-use fearless_simd::prelude::*;
+use std::ops::Range;
+
 use rayon::prelude::*;
 
 pub use bins::Bins;
 pub use mask::MapReader;
-pub use surface::{Surface, SurfaceTile, TilePool};
-pub use tile::{Block, RUN_SIZE, SQUARE, TILE_HEIGHT, TILE_SIZE, first_block};
+pub use surface::{RunSink, Surface, SurfaceTile, TilePool};
+pub use tile::{Block, Blocks, RUN_SIZE, SQUARE, TILE_HEIGHT, TILE_SIZE, first_block, runs};
 
 use crate::draw::{DrawList, Items, PlacedMask};
 use crate::math::PixelBox;
-use crate::math::simd::{Colors, vectorized};
+use crate::math::color::solidity;
+use crate::math::simd::{channelwise, vectorized};
 use crate::scene::Paint;
 use bins::{Bin, Entry};
 use blend::Blender;
@@ -39,8 +41,13 @@ use tile::{TILE_WIDTH, Tile};
 
 /// A band of the picture, [`TILE_HEIGHT`] rows high, that finished pixels are written to.
 pub trait Band: Send {
-    /// Takes four premultiplied blocks that lie side by side from `x` and `y`. Some pixels may lie beyond the band.
-    fn put<S: Simd>(&mut self, x: usize, y: usize, blocks: [Colors<S>; 4]);
+    /// Takes the premultiplied `blocks` of a tile, of which `columns` of the band lie in the picture.
+    fn put(&mut self, columns: Range<usize>, blocks: &Blocks);
+
+    /// Gives `columns` one colour, if it has a quicker way to than that. Returns whether it has.
+    fn fill(&mut self, _columns: Range<usize>, _color: [f32; 4]) -> bool {
+        false
+    }
 }
 
 /// A paint that fills the canvas.
@@ -73,29 +80,38 @@ struct TilePainter<'a> {
     quads: Vec<ribbon::Placed<'a>>,
 }
 
-/// Draws `list`, which `bins` were filled from.
-pub fn draw<B: Band>(list: &DrawList, bins: &Bins, ground: &Ground, bands: impl IndexedParallelIterator<Item = B>) {
+/// Draws `list`, which `bins` were filled from, on those of `bands` that are in `rows`.
+pub fn draw<B: Band>(
+    list: &DrawList,
+    bins: &Bins,
+    ground: &Ground,
+    bands: impl IndexedParallelIterator<Item = B>,
+    rows: Range<usize>,
+) {
+    let bands = bands.enumerate().skip(rows.start).take(rows.len());
     let start = || (Box::<TilePainter>::default(), Vec::new());
     // Tasks of several bands each are worth their working memory.
-    bands.enumerate().with_min_len(2).for_each_init(start, |(painter, tiles), (row, mut band)| {
+    bands.with_min_len(2).for_each_init(start, |(painter, tiles), (row, mut band)| {
         bins.bands[row].spread(bins.size[0], row * TILE_HEIGHT, tiles);
         for (column, bin) in tiles.iter().enumerate() {
             painter.tile.move_to(column * TILE_WIDTH, row * TILE_HEIGHT, list.window);
-            if !bin.is_empty() {
+            let columns = column * TILE_WIDTH..bins.size[0].min((column + 1) * TILE_WIDTH);
+            if !matches!(ground.background.paint, Paint::Flat(color) if bin.is_empty() && band.fill(columns.clone(), *color)) {
                 painter.draw(list, bin, ground);
+                band.put(columns, &painter.tile.blocks);
             }
-            let bare = bin.is_empty().then_some(&ground.background);
-            vectorized!(simd => painter.tile.write(simd, bare, bins.size, &mut band));
         }
     });
 }
 
-/// Like [`draw`], on a surface, and then through a `mask` with its pixels `aliased` or not.
+/// Like [`draw`], on a surface, and then through a `mask` with its pixels `aliased` or not. If only its alpha will be
+/// read, three quarters of the memory can stay untouched.
 pub fn draw_surface(
     list: &DrawList,
     bins: &Bins,
     ground: &Ground,
     mask: Option<(&PlacedMask, bool)>,
+    is_alpha_only: bool,
     pool: &TilePool,
 ) -> Surface {
     const BANDS_PER_TASK: usize = 8;
@@ -116,13 +132,19 @@ pub fn draw_surface(
                     mask_tile(mask, &mut painter.tile, ground.surfaces, aliased);
                 }
                 let mut blocks = pool.take();
-                blocks.copy_from_slice(&painter.tile.blocks);
+                if is_alpha_only {
+                    vectorized!(simd => for (alphas, run) in blocks.iter_mut().zip(painter.tile.blocks.as_chunks::<4>().0) {
+                        alphas.store(channelwise!(nth => solidity(run[nth].load(simd))));
+                    });
+                } else {
+                    blocks.copy_from_slice(&painter.tile.blocks);
+                }
                 drawn.push(SurfaceTile { blocks, bounds });
             }
         }
         drawn
     });
-    Surface::new(tiles.collect())
+    Surface::new(tiles.collect(), is_alpha_only)
 }
 
 impl<'a> TilePainter<'a> {

@@ -5,10 +5,11 @@
 use fearless_simd::prelude::*;
 use glam::{IVec2, Vec2};
 
-use super::{Background, Band};
+use super::Background;
 use crate::math::PixelBox;
-use crate::math::simd::{Colors, LANES, channelwise, load};
+use crate::math::simd::{Colors, LANES, channelwise, load, splat};
 use crate::math::vectors::{VectorArray, Vectors};
+use crate::scene::Paint;
 
 pub const TILE_WIDTH: usize = 64;
 pub const TILE_HEIGHT: usize = 32;
@@ -50,6 +51,15 @@ pub type Blocks = [Block; BLOCKS];
 #[inline(always)]
 pub fn first_block(pixel: IVec2) -> usize {
     pixel.y as usize / BLOCK_SIDE * COLUMNS + pixel.x as usize / BLOCK_SIDE
+}
+
+/// The runs that start in the first `width` columns of a tile: where each starts, and its blocks.
+#[inline(always)]
+pub fn runs(blocks: &Blocks, width: usize) -> impl Iterator<Item = ([usize; 2], &[Block; 4])> {
+    const IN_A_ROW: usize = TILE_WIDTH / LANES;
+    let all = blocks.as_chunks().0.iter().enumerate();
+    all.map(|(nth, run)| ([nth % IN_A_ROW * LANES, nth / IN_A_ROW * BLOCK_SIDE], run))
+        .filter(move |([x, _], _)| *x < width)
 }
 
 impl Block {
@@ -114,32 +124,13 @@ impl Tile {
 
     #[inline(always)]
     pub fn clear<S: Simd>(&mut self, simd: S, background: &Background) {
+        if let Paint::Flat(color) = background.paint {
+            let colors = channelwise!(c => splat(simd, color[c]));
+            return self.blocks.iter_mut().for_each(|block| block.store(colors));
+        }
         for block in 0..BLOCKS {
             let colors = self.behind(simd, block, background);
             self.blocks[block].store(colors);
-        }
-    }
-
-    /// Hands over what lies within `size`: the `bare` background if nothing was drawn, or else the blocks.
-    #[inline(always)]
-    pub fn write<S: Simd>(
-        &self,
-        simd: S,
-        bare: Option<&Background>,
-        [width, height]: [usize; 2],
-        band: &mut impl Band,
-    ) {
-        let [left, top] = self.corner.map(usize::from);
-        let (width, height) = ((width - left).min(TILE_WIDTH), (height - top).min(TILE_HEIGHT));
-        for y in (0..height).step_by(BLOCK_SIDE) {
-            for x in (0..width).step_by(LANES) {
-                let first = (y * COLUMNS + x) / BLOCK_SIDE;
-                let blocks = match bare {
-                    Some(background) => channelwise!(nth => self.behind(simd, first + nth, background)),
-                    None => channelwise!(nth => self.blocks[first + nth].load(simd)),
-                };
-                band.put(left + x, y, blocks);
-            }
         }
     }
 }

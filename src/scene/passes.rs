@@ -1,6 +1,6 @@
 //! Which layers are drawn on which surface, and in what order the surfaces are made.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::compositing::{Map, Step};
 use super::hierarchy::Hierarchy;
@@ -23,6 +23,8 @@ pub struct Pass {
     pub items: Vec<Item>,
     /// The layers whose surfaces it lays down or reads as maps.
     pub inputs: Vec<usize>,
+    /// All that happens to its surface is that it is laid on the canvas, and its steps read no other.
+    pub is_last: bool,
 }
 
 pub struct Passes {
@@ -36,7 +38,8 @@ impl Passes {
     pub fn new(layers: &[Layer], post: &[Step], hierarchy: &Hierarchy, problems: &Problems) -> Self {
         let maps = layers.iter().flat_map(Layer::maps).chain(post.iter().filter_map(Step::map));
         let apart = hierarchy.slots.iter().copied().filter(|&slot| hierarchy.layers[layers[slot].place].is_apart);
-        let wanted = apart.chain(maps.filter_map(Map::layer).map(|(slot, _)| slot));
+        let mut read: HashSet<_> = maps.filter_map(Map::layer).map(|(slot, _)| slot).collect();
+        let wanted = apart.chain(read.iter().copied());
         let mut surfaces: BTreeMap<_, _> = wanted.map(|slot| (slot, Pass::default())).collect();
         let mut canvas = Pass::default();
         if let Some(&slot) = surfaces.keys().nth(limits::SURFACES) {
@@ -49,6 +52,10 @@ impl Passes {
         canvas.inputs = inputs(&canvas.items, post.iter().filter_map(Step::map), layers);
         for (&slot, pass) in &mut surfaces {
             pass.inputs = inputs(&pass.items, layers[slot].maps(), layers);
+            read.extend(&pass.inputs);
+        }
+        for (slot, pass) in &mut surfaces {
+            pass.is_last = !read.contains(slot) && layers[*slot].maps().all(|map| map.layer().is_none());
         }
         let mut sorter = Sorter {
             layers,

@@ -36,18 +36,42 @@ fn every_toml_block_of_the_readme_and_the_reference_shows_what_its_text_says() {
     assert!(places(&frame).all(|(x, y, pixel)| !(100..400).contains(&x) || y < 378 || pixel == BLACK));
 }
 
-/// The tutorial's blocks add up to one preset. Run with `FIZGIG_UPDATE=1` to draw its pictures anew.
+/// Run with `FIZGIG_UPDATE=1` to draw the manual's pictures anew.
+fn assert_pictured(name: &str, png: &[u8]) {
+    let path = format!("docs/images/{name}.png");
+    if std::env::var_os("FIZGIG_UPDATE").is_some() {
+        std::fs::write(&path, png).unwrap();
+    }
+    assert!(image::open(&path).unwrap().into_rgba8() == image::load_from_memory(png).unwrap().into_rgba8(), "{path}");
+}
+
+/// The tutorial's blocks add up to one preset.
 #[test]
 fn the_tutorials_pictures_show_its_steps() {
     let (tutorial, mut preset) = (page("docs/tutorial.md"), String::new());
     for (step, block) in (1..).zip(toml_blocks(&tutorial)) {
         preset += block;
-        let (frame, path) = (effect(&preset).frame(30).unwrap(), format!("docs/images/tutorial-{step}.png"));
-        if std::env::var_os("FIZGIG_UPDATE").is_some() {
-            frame.save_png(&path).unwrap();
-        }
-        assert!(image::open(&path).unwrap().into_rgba8().as_raw() == frame.bytes(), "{path}");
+        assert_pictured(&format!("tutorial-{step}"), &effect(&preset).frame(30).unwrap().to_png());
     }
+}
+
+#[test]
+fn each_recipe_has_its_picture() {
+    let recipes = page("docs/recipes.md");
+    let sections: Vec<_> = recipes.split("\n## ").skip(1).collect();
+    for section in &sections {
+        let name = section.split("(images/").nth(1).unwrap().split(".png").next().unwrap();
+        let effect = effect(toml_blocks(section).next().unwrap());
+        let (all, [width, height]) = (frames(&effect), effect.size());
+        let strip = image::RgbaImage::from_fn(4 * width, height, |x, y| {
+            all[all.len() * [1, 3, 5, 7][(x / width) as usize] / 9].pixel(x % width, y).into()
+        });
+        let mut png = std::io::Cursor::new(Vec::new());
+        strip.write_to(&mut png, image::ImageFormat::Png).unwrap();
+        assert_pictured(name, png.get_ref());
+        assert!(effect.warnings().is_empty(), "{name}");
+    }
+    assert!(sections.len() >= 6);
 }
 
 #[test]
@@ -61,7 +85,8 @@ fn every_key_has_a_description_and_is_in_the_reference() {
             .chain(schema.as_array().into_iter().flatten());
         inner.for_each(|inner| keys(inner, found));
     }
-    let (schema, reference, mut found) = (fizgig::schema(), page("docs/presets.md"), Vec::new());
+    let (schema, reference, mut found) =
+        (fizgig::schema(), page("docs/presets.md") + &page("docs/compositing.md"), Vec::new());
     keys(&schema, &mut found);
     let is_documented = |key: &str| {
         [format!("`{key}`"), format!("{key} = "), format!("[{key}]")].iter().any(|mention| reference.contains(mention))

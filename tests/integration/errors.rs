@@ -37,7 +37,6 @@ fn bad_presets_are_refused_by_cause() {
         (particles("rate = 1\nopacity = 50"), "limit of 1"),
         (particles("rate = 1\nextends = 'rain'"), "at the top of the file"),
         (preset("loop = true", &["type = 'trail', start = 1.5, stop = 2.5"]), "lie within the duration"),
-        (preset("", &["type = 'group', tint = 'red'"]), "does not pass `tint` on"),
         (String::new(), "this preset is empty"),
         (particles(""), "nothing is born"),
         ("extends = 'b.toml'".into(), "a cycle of `extends`"),

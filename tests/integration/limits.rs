@@ -108,6 +108,27 @@ fn too_much_to_draw() {
 }
 
 #[test]
+fn too_much_to_composite() {
+    let stepped = |steps: &str| format!("type = 'shape'\nrect = [9000, 9000]\npost = [{steps}]");
+    let nested: String = (0..40)
+        .map(|own| format!("[[layer]]\ntype = 'shape'\ncircle = 9\nname = 'l{own}'\nmask = 'l{}'\n", own + 1))
+        .collect();
+    let large = "canvas.size = [8192, 4608]\n";
+    assert_refused(
+        &Sandbox::new(),
+        &[
+            (many(1001, "type = 'group'\nopacity = 1"), "drawn apart or read as maps"),
+            (nested + "[[layer]]\ntype = 'group'\nname = 'l40'", "surfaces are nested deeper"),
+            ("post = [{ type = 'outline', width = 257 }]".into(), "256"),
+            ("canvas.background = { noise = 'clouds', octaves = 9 }".into(), "8"),
+            (many(1, &stepped(&"{ type = 'shadow', shift = [2000, 0] },".repeat(5))), "beyond the canvas"),
+            (large.to_owned() + &many(1, &stepped(&"{ type = 'threshold' },".repeat(99))), "steps work on"),
+            (large.to_owned() + &many(9, &stepped("{ type = 'color' }")), "surfaces hold at once"),
+        ],
+    );
+}
+
+#[test]
 fn too_much_to_load() {
     let sandbox = Sandbox::new();
     sandbox.write("wide.png", at(0.0, "size = [8193, 1]", &[]).to_png());

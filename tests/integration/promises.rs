@@ -7,7 +7,7 @@ use crate::support::*;
 #[test]
 fn pixels_do_not_depend_on_threads_or_simd() {
     let sandbox = Sandbox::new();
-    sandbox.write("all.toml", everything("fps = 20, background = 'transparent'"));
+    sandbox.write("all.toml", composited("fps = 20, background = 'transparent'"));
     for format in ["raw", "gif"] {
         let render = |jobs: u32, simd: &str| {
             let mut command = sandbox.command(&format!("render all.toml --format {format} -o - --jobs {jobs}"));
@@ -25,7 +25,7 @@ fn pixels_do_not_depend_on_threads_or_simd() {
 fn the_picture_at_a_time_does_not_depend_on_the_frame_rate_or_on_other_frames() {
     let at_rate = |fps: u32| {
         effect_with(
-            &everything("seed = 1"),
+            &composited("seed = 1"),
             &Options { fps: Some(fps.into()), frames: Some(4 * fps), ..Default::default() },
         )
     };
@@ -62,7 +62,7 @@ fn adding_a_layer_or_changing_a_colour_moves_no_other_particle() {
 #[test]
 fn a_loop_repeats_exactly_and_its_seam_is_like_any_other_step() {
     for (fps, lap) in [(25, 25), (37, 37)] {
-        let looped = everything(&format!("loop = true, fps = {fps}"));
+        let looped = composited(&format!("loop = true, fps = {fps}"));
         let all = frames(&effect_with(&looped, &Options { frames: Some(2 * lap as u32), ..Default::default() }));
         assert_eq!(all[..lap], all[lap..]);
         let change = |pair: &[fizgig::Frame]| {
@@ -76,7 +76,7 @@ fn a_loop_repeats_exactly_and_its_seam_is_like_any_other_step() {
 
 #[test]
 fn light_on_a_transparent_canvas_is_the_same_over_black() {
-    let render = |background| frames(&effect(&everything(&format!("fps = 5, background = '{background}'"))));
+    let render = |background| frames(&effect(&composited(&format!("fps = 5, background = '{background}'"))));
     for (clear, black) in render("transparent").iter().zip(render("black")) {
         assert!(most_apart(&over_black(clear), black.bytes()) <= 1);
         assert_eq!(clear.pixel(0, 0)[3], 0);

@@ -22,9 +22,21 @@ const COMMON: &[&str] = &[
     "blend = 'add' | blend = 'screen' | blend = 'multiply' | blend = 'subtract' | blend = 'erase' | blend = { src = 'src-alpha', dst = 'one-minus-src-color' }",
     "tint = '#f80c' | tint = 2 | offset = { keys = [[0, 0], [1, 'blue']] }",
     "inherit_color = true",
+    "mask = { map = { noise = 'cells', size = 6, scroll = [9, -4] }, cutoff = { from = 0, to = 1 }, edge = {} } \
+     | mask = { map = 'star', invert = true } | mask = { map = { noise = 'ridges', rate = 2.4 }, cutoff = 0.4, softness = 0.3 }",
+    STEPS,
 ];
+const GATHERING: &[&str] = &[
+    "mask = 'wall' | mask = { map = { noise = 'clouds' }, cutoff = { keys = [[0, 0], [1, 1]] } } | visible = false",
+    "opacity = 0.6 | offset = 0.2 | blend = 'add' | blend = 'multiply'",
+    STEPS,
+];
+const STEPS: &str = "post = [{ type = 'ramp', stops = [[0, 'transparent'], [0.3, 'red', 'step'], [1, 'white']] }, { type = 'outline' }] \
+     | post = [{ type = 'displace', map = { noise = 'clouds', size = 9, scroll = [3, 20] }, amount = 3 }, { type = 'threshold' }] \
+     | post = [{ type = 'shadow', radius = 2, color = 'navy' }, { type = 'ramp', by = 'brightness', stops = ['blue', 'gold'] }] \
+     | post = [{ type = 'blur', radius = 3 }, { type = 'outline', side = 'inside', width = { keys = [[0, 0], [1, 9]] } }]";
 const WALLS: [&str; 4] = [
-    "rect = [30, 3]",
+    "rect = [30, 3], fill = { noise = 'clouds', size = 5, rate = 1, stops = ['red', 'blue'] }",
     "circle = { keys = [[0, 0], [0.7, 25]] }, stroke = { width = 1 }",
     "rect = { keys = [[0, [40, 9]], [1, [5, 30]]] }, fill = 'teal', stroke = { width = 0.7 }",
     "path = 'M -20 -9 L 0 12 L 20 -9', stroke = { width = { keys = [[0, 0], [0.5, 6], [1, 0]] } }",
@@ -40,7 +52,7 @@ const PARTICLES: &[&str] = &[
     "space = 'local' | collide = { with = ['wall'] } | collide = { with = ['wall'], die = true }, on_collide = 'pop'",
     "size = [0, 9] | size = { from = 20, to = 0 } | stretch = 0.2",
     "texture = ['star', 'glow', 'ring'] | texture = 'smoke', cutoff = 0.3 | texture = { pixels = '#.#', grid = [3, 1] } \
-     | texture = 'tests/data/textures/animated.gif'",
+     | texture = 'tests/data/textures/animated.gif' | texture = 'ball' | texture = { noise = 'clouds', size = 4, rate = 3 }",
     "trail = { width = 3, lifetime = 0.2 } | trail = { joint = 'snap', segments = 5, inherit_color = true }",
     "on_death = 'pop'",
 ];
@@ -49,7 +61,7 @@ const TRAIL: &[&str] = &[
     "segments = 1 | segments = 7 | lifetime = 1.3",
     "width = 0.3 | width = { value = 30, curve = [0, 1, 0] } | taper = 0.8",
     "cap = 'round' | side = 'left' | fit = true",
-    "texture = 'star', tile = 5, scroll = 2 | texture = 'fade-edges'",
+    "texture = 'star', tile = 5, scroll = 2 | texture = 'fade-edges', cutoff = { from = 0, to = 1 } | texture = { noise = 'cells', size = 7 }",
     "jitter = { amount = 4, rate = 3 } | path = 'M 0 0 L 20 5 M 3 9 Q 9 20 30 0'",
     "start = 0.2, stop = 0.7",
 ];
@@ -59,9 +71,10 @@ pub fn random_preset(seed: u64) -> String {
     let mut layers = vec![
         format!("name = 'wall', type = 'shape', {}{}", rng.choice(WALLS).unwrap(), some(&mut rng, COMMON)),
         "name = 'pop', type = 'particles', bursts = [{ count = 2 }], speed = 20, lifetime = 0.2, size = 4".into(),
+        format!("name = 'l0', type = 'group'{}", some(&mut rng, GATHERING)),
     ];
-    for index in 0..3 {
-        let parent = if index > 0 && rng.bool() { format!(", parent = 'l{}'", index - 1) } else { String::new() };
+    for index in 1..4 {
+        let parent = if rng.bool() { format!(", parent = 'l{}'", index - 1) } else { String::new() };
         let own = match rng.u32(..6) {
             5 => format!("type = 'shape', {}", rng.choice(WALLS).unwrap()),
             0 => format!("type = 'trail'{}", some(&mut rng, TRAIL)),
@@ -85,7 +98,8 @@ pub fn random_preset(seed: u64) -> String {
     let post = some(
         &mut rng,
         &[
-            "{ type = 'bloom', radius = 0 } | { type = 'bloom', radius = 300 }",
+            "{ type = 'bloom', radius = 0 } | { type = 'bloom', radius = 300 } | { type = 'outline', color = 'red' } \
+             | { type = 'displace', map = { layer = 'wall' } }",
             "{ type = 'blur', radius = 2 } | { type = 'color', tint = 1.5, offset = 0.1 } | { type = 'palette', colors = ['red', 'white'] }",
         ],
     );

@@ -241,3 +241,13 @@ pub fn everything(canvas: &str) -> String {
     ];
     preset(&format!("size = [121, 93], duration = 1, {canvas}"), &layers) + "post = [{ type = 'bloom', radius = 14 }]"
 }
+
+/// [`everything`], with a group on top that uses most of the compositor.
+pub fn composited(canvas: &str) -> String {
+    let group = "{ type = 'group', name = 'toon', opacity = 0.9, mask = { map = { noise = 'cells', size = 30, rate = 1 }, cutoff = 0.1, edge = {} }, \
+                 post = [{ type = 'displace', map = { noise = 'clouds', size = 14, scroll = [0, -20] }, amount = 2 }, \
+                 { type = 'ramp', stops = [[0, 'transparent'], [0.3, 'red', 'step'], [0.7, 'gold', 'step']] }, { type = 'outline' }, { type = 'shadow' }] }";
+    let heat =
+        "{ type = 'particles', parent = 'toon', rate = 9, speed = 20, size = { from = 30, to = 0 }, blend = 'add' }";
+    everything(canvas).replace("]\npost", &format!(", {group}, {heat}]\npost"))
+}

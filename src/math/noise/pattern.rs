@@ -152,7 +152,7 @@ impl NoiseField {
         }
         // The share of the plane that lies further from every point, by a fit to the measured one.
         for slice in coarse {
-            let root = (1.0 - nearest * (0.983 * share(slice))).max(0.0);
+            let root = (1.0 - nearest * (1.141 * share(slice))).max(0.0);
             further *= root * root * root;
         }
         1.0 - further
@@ -174,7 +174,7 @@ impl Slice {
 fn sum<S: Simd>(slices: &[Slice], points: Vectors<S>) -> Lanes<S> {
     let mut total = splat(points.x.simd, 0.0);
     for slice in slices {
-        total += simplex(slice.place(points), slice.id) * (slice.weight / SIMPLEX_DEVIATION);
+        total += simplex(slice.place(points), slice.id) * (slice.weight * (1.0 / SIMPLEX_DEVIATION));
     }
     total
 }
