@@ -56,5 +56,6 @@ pub const PIXELS_STEPPED: u64 = 1_000_000_000;
 /// How far beyond the canvas steps can look, in pixels, through all the surfaces that lie within each other.
 pub const STEP_REACH: u64 = 8192;
 pub const OUTLINE_WIDTH: f64 = 256.0;
+pub const CONTACT_CELLS: u32 = 400;
 pub const OCTAVES: u32 = 8;
 pub const PALETTE_COLORS: usize = 256;

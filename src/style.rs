@@ -143,3 +143,17 @@ pub enum Flank {
     Outside,
     Inside,
 }
+
+/// Of a plane: its upper half, or its lower.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Half {
+    Far,
+    Near,
+}
+
+impl Half {
+    /// Whether what has this `depth` lies in it. The line between them is near.
+    pub fn holds(self, depth: f32) -> bool {
+        (depth < 0.0) == (self == Self::Far)
+    }
+}

@@ -1,6 +1,6 @@
 //! The library's messages name its own settings. Here they get the names of the options that stand for them.
 
-const FLAGS: [(&str, &str); 16] = [
+const FLAGS: [(&str, &str); 18] = [
     ("Options::roots", "--root FOLDER"),
     ("Options::scale", "--scale"),
     ("Options::seed", "--seed"),
@@ -13,6 +13,8 @@ const FLAGS: [(&str, &str); 16] = [
     ("Export::matte", "--matte"),
     ("Export::premultiplied", "--premultiplied"),
     ("Export::crop", "--crop"),
+    ("Export::cells", "--cells"),
+    ("Format::Contact", "--format contact"),
     ("Format::Sheet", "--format sheet"),
     ("SheetLayout::pack", "--pack"),
     ("SheetLayout::max_page", "--max-page"),

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 pub use blank::Visibility;
 
-use crate::draw::{DrawList, PlacedMask, Subject, Turn};
+use crate::draw::{DrawList, Moment, PlacedMask, Subject, Turn};
 use crate::error::{Result, within_limit};
 use crate::math::{NoiseClock, Time};
 use crate::picture::Frame;
@@ -58,6 +58,13 @@ pub struct Shot<'a, 's> {
     pub visibility: Option<&'a Visibility>,
 }
 
+/// One of the instants that a shot averages.
+struct Exposure<'a, 's> {
+    sim: Option<&'a Sim<'s>>,
+    moment: Moment,
+    visibility: Option<&'a Visibility>,
+}
+
 impl<'s> Compositor<'s> {
     pub fn new(scene: &'s Scene) -> Self {
         let (list, bins, deferred, pools, planes, small) = Default::default();
@@ -99,9 +106,13 @@ impl<'s> Compositor<'s> {
         let mut picture =
             (!is_direct).then(|| self.planes.take(canvas.window.size().x as usize, canvas.window.size().y as usize, 4));
         for (sample, &earlier) in scene.shutter.iter().enumerate() {
-            let shot = Shot { time: shot.time - earlier, ..shot };
-            self.draw_surfaces(&canvas, shot)?;
-            self.list_picture(&canvas, shot)?;
+            let exposure = &Exposure {
+                sim: shot.sim,
+                moment: Moment::new(scene, shot.time, earlier),
+                visibility: shot.visibility,
+            };
+            self.draw_surfaces(&canvas, exposure)?;
+            self.list_picture(&canvas, exposure)?;
             let (all, at_once) =
                 (self.bins.bands.len(), if self.deferred.is_empty() { usize::MAX } else { BANDS_AT_ONCE });
             for rows in (0..all).step_by(at_once).map(|first| first..first.saturating_add(at_once).min(all)) {
@@ -150,13 +161,12 @@ impl<'s> Compositor<'s> {
 
     /// Meets the limits on drawing the instant `time`, without drawing it.
     pub fn rehearse(&mut self, sim: &Sim<'s>, time: Time) -> Result<()> {
-        let (canvas, shot) =
-            (plan::canvas(self.scene, time)?, Shot { sim: Some(sim), time, modes: &[], visibility: None });
+        let canvas = plan::canvas(self.scene, time)?;
+        let exposure =
+            &Exposure { sim: Some(sim), moment: Moment::new(self.scene, time, Time::ZERO), visibility: None };
         self.start_instant();
-        plan::surfaces(self.scene, &canvas, time)?
-            .iter()
-            .chain([&canvas])
-            .try_for_each(|picture| self.list_picture(picture, shot))
+        let surfaces = plan::surfaces(self.scene, &canvas, &exposure.moment)?;
+        surfaces.iter().chain([&canvas]).try_for_each(|picture| self.list_picture(picture, exposure))
     }
 
     fn start_instant(&mut self) {
@@ -167,15 +177,15 @@ impl<'s> Compositor<'s> {
     }
 
     /// Starts an instant, and draws the surfaces that `canvas` needs.
-    fn draw_surfaces(&mut self, canvas: &Picture<'s>, shot: Shot<'_, 's>) -> Result<()> {
+    fn draw_surfaces(&mut self, canvas: &Picture<'s>, exposure: &Exposure<'_, 's>) -> Result<()> {
         self.start_instant();
-        let (pictures, mut held) = (plan::surfaces(self.scene, canvas, shot.time)?, 0);
+        let (pictures, mut held) = (plan::surfaces(self.scene, canvas, &exposure.moment)?, 0);
         let readers = pictures.iter().chain([canvas]).enumerate();
         let last_readers: HashMap<_, _> =
             readers.flat_map(|(nth, reader)| reader.pass.inputs.iter().map(move |&input| (input, nth))).collect();
         for (nth, picture) in pictures.into_iter().enumerate() {
             let (Some(index), pass) = (picture.layer, picture.pass) else { continue };
-            self.surfaces[index] = self.draw_surface(picture, index, shot, held)?;
+            self.surfaces[index] = self.draw_surface(picture, index, exposure, held)?;
             held += self.deferred.get(&index).map_or(&self.surfaces[index], |deferred| &deferred.drawn).pixels();
             for &input in pass.inputs.iter().filter(|input| last_readers[input] == nth) {
                 held -= self.surfaces[input].pixels();
@@ -186,13 +196,22 @@ impl<'s> Compositor<'s> {
     }
 
     /// Other surfaces are holding `held` pixels.
-    fn draw_surface(&mut self, picture: Picture<'s>, index: usize, shot: Shot<'_, 's>, held: u64) -> Result<Surface> {
+    fn draw_surface(
+        &mut self,
+        picture: Picture<'s>,
+        index: usize,
+        exposure: &Exposure<'_, 's>,
+        held: u64,
+    ) -> Result<Surface> {
         let (scene, layer, before) = (self.scene, &self.scene.layers[index], self.drawn);
-        self.list_picture(&picture, shot)?;
+        self.list_picture(&picture, exposure)?;
         plan::within_surface_pixels(held + (self.drawn - before).min(picture.window.area()))?;
         // Any other layer's mask has been applied to each of its parts.
         let mask = layer.mask.as_ref().filter(|_| matches!(layer.content, Content::Group { .. })).map(|mask| {
-            PlacedMask::new(mask, &Subject::of_surface(scene, Some(layer), shot.time, picture.window.low.as_vec2()))
+            PlacedMask::new(
+                mask,
+                &Subject::of_surface(scene, Some(layer), &exposure.moment, picture.window.low.as_vec2()),
+            )
         });
         let ground = &Ground {
             background: Background { paint: &CLEAR, scale: 1.0 },
@@ -222,7 +241,11 @@ impl<'s> Compositor<'s> {
     }
 
     /// Lists and bins what goes on `picture`, which meets the limits on drawing it.
-    fn list_picture(&mut self, picture: &Picture<'s>, Shot { sim, time, visibility, .. }: Shot<'_, 's>) -> Result<()> {
+    fn list_picture(
+        &mut self,
+        picture: &Picture<'s>,
+        &Exposure { sim, ref moment, visibility }: &Exposure<'_, 's>,
+    ) -> Result<()> {
         let Self { scene, list, bins, surfaces, deferred, .. } = self;
         let (window, own_place) = (picture.window, picture.layer.map(|layer| scene.layers[layer].place));
         list.start_picture(window);
@@ -230,12 +253,13 @@ impl<'s> Compositor<'s> {
         for (sim, &item) in sim.into_iter().flat_map(|sim| picture.pass.items.iter().map(move |item| (sim, item))) {
             let (Item::Layer(index) | Item::Surface(index)) = item;
             let Layer { place, is_hidden, blend, .. } = scene.layers[index];
+            let turn = Turn { sim, index, blend, time: moment.of(&scene.layers[index]), viewpoint: moment.viewpoint };
             match item {
                 Item::Layer(_) if Some(place) == own_place => {
-                    list.add_layer(Turn { sim, index, blend: blend.within_layer(), time }, bins)?
+                    list.add_layer(Turn { blend: blend.within_layer(), ..turn }, bins)?
                 }
                 _ if is_hidden => {}
-                Item::Layer(_) => list.add_layer(Turn { sim, index, blend, time }, bins)?,
+                Item::Layer(_) => list.add_layer(turn, bins)?,
                 Item::Surface(_) if blend.reaches_everywhere() => {
                     list.add_surface(index, blend, [window].into_iter(), bins)
                 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use glam::{IVec2, Vec2};
 
-use crate::draw::Subject;
+use crate::draw::{Moment, Subject};
 use crate::error::{Result, within_limit};
 use crate::limits;
 use crate::math::{PixelBox, Time};
@@ -27,8 +27,7 @@ pub struct Picture<'s> {
 
 /// The canvas's picture, with its steps as they are at `time`.
 pub fn canvas(scene: &Scene, time: Time) -> Result<Picture<'_>> {
-    let subject = Subject::of_surface(scene, None, time, Vec2::ZERO);
-    let ops: Vec<_> = scene.post.iter().map(|step| Op::new(step, &subject, scene, time)).collect();
+    let ops = Op::all(scene, None, &Moment::new(scene, time, Time::ZERO));
     let wanted = PixelBox::new(IVec2::ZERO, IVec2::from(scene.size.map(|side| side as i32)));
     let window = match ops.iter().rposition(Op::looks_beyond_canvas) {
         None => wanted,
@@ -44,13 +43,13 @@ pub fn canvas(scene: &Scene, time: Time) -> Result<Picture<'_>> {
 }
 
 /// The surfaces that `canvas` needs at `time`, each after its own inputs.
-pub fn surfaces<'s>(scene: &'s Scene, canvas: &Picture, time: Time) -> Result<Vec<Picture<'s>>> {
+pub fn surfaces<'s>(scene: &'s Scene, canvas: &Picture, moment: &Moment) -> Result<Vec<Picture<'s>>> {
     let mut needs: HashMap<_, _> = canvas.pass.inputs.iter().map(|&input| (input, canvas.window)).collect();
     let mut pictures = Vec::new();
     for (index, pass) in scene.passes.surfaces.iter().rev() {
         let (layer, Some(&wanted)) = (&scene.layers[*index], needs.get(index)) else { continue };
-        let subject = Subject::of_surface(scene, Some(layer), time, Vec2::ZERO);
-        let mut ops: Vec<_> = layer.steps.iter().map(|step| Op::new(step, &subject, scene, time)).collect();
+        let subject = Subject::of_surface(scene, Some(layer), moment, Vec2::ZERO);
+        let mut ops = Op::all(scene, Some(layer), moment);
         let mut factor = [1.0; 4];
         if let Content::Group { opacity } = &layer.content {
             let (grade, opacity) =

@@ -9,9 +9,9 @@ use super::sprites::{Single, SpriteSink};
 use super::{Batch, DrawList, Items, Turn, grading};
 use crate::error::{Result, within_limit};
 use crate::limits;
-use crate::math::Pose;
 use crate::math::color::product;
 use crate::math::random::Id;
+use crate::math::{Horizon, Pose};
 use crate::scene::{Art, Figure, Host, Layer, Patch, Shader};
 
 /// Where a mask's map lies on a figure that has this `pose` among the pixels. On a sprite, it grows with the sprite,
@@ -40,21 +40,26 @@ impl<'s> DrawList<'s> {
         figure: &'s Figure,
         sink: &mut impl SpriteSink,
     ) -> Result<()> {
-        let Turn { sim, index, blend, time } = turn;
+        let Turn { sim, index, blend, time, viewpoint } = turn;
         let (scene, layer, origin) = (sim.world.scene, &sim.world.scene.layers[index], self.origin());
         let aliased = scene.pixel_art || figure.aliased;
         let sparse_levels = scene.has_large_textures && layer.placement.host != Host::Canvas;
         for instance in self.copies(sim, index, time, time)?.iter().filter(|instance| instance.is_present(time)) {
-            let (clock, pose) = (instance.noise_clock(time), instance.pose(time));
+            let (clock, pose) = (instance.noise_clock(time), viewpoint.pose(instance.pose(time)));
             let (seconds, (tint, grade)) = (clock.seconds, grading(layer, clock.seconds));
-            let life = instance.host_life(time).unwrap_or((seconds / scene.duration) as f32);
-            let opacity = figure.opacity.at(seconds).clamp(0.0, 1.0) as f32;
+            let life = instance.host_life(time).unwrap_or((seconds / layer.duration) as f32);
+            let opacity = figure.opacity.for_copy(seconds, instance.host_id()).clamp(0.0, 1.0) as f32;
             let shade = |color| product(&[color, tint, [opacity; 4], instance.inherited_color(time)]);
             let mask = layer.mask.as_ref().map(|mask| {
                 let frame = map_frame(figure, in_pixels(&pose, scene, origin), instance.id, seconds, life);
                 PlacedMask::new(mask, &Subject { frame, clock, id: instance.id, life, seconds })
             });
-            let batch = |shaders| Batch { blend, grade, mask, aliased, sparse_levels, shaders, items: Items::Sprites };
+            let clip = instance.half().map(|half| {
+                let horizon = viewpoint.horizon(instance.horizon(time));
+                Box::new((half, Horizon { point: horizon.point * scene.scale - origin, ..horizon }))
+            });
+            let batch =
+                |shaders| Batch { blend, grade, mask, clip, aliased, sparse_levels, shaders, items: Items::Sprites };
             self.has_copies = true;
             let (shaders, [corner, size], color): (Cow<[Shader]>, _, _) = match &figure.art {
                 Art::Image { textures, width, anchor } => {

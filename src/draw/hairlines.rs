@@ -20,6 +20,7 @@ impl Node {
             life: mix(self.life, other.life),
             along: mix(self.along, other.along),
             laid: mix(self.laid, other.laid),
+            depth: mix(self.depth, other.depth),
         }
     }
 }
@@ -75,6 +76,7 @@ impl DrawList<'_> {
                     life: node.life,
                     along: node.along,
                     laid: node.laid,
+                    depth: node.depth,
                     turned: 0.0,
                 };
                 // Short enough that a round cap reaches no neighbour.

@@ -22,12 +22,13 @@ pub struct Node {
     pub life: f32,
     pub along: f32,
     pub laid: f32,
+    pub depth: f32,
 }
 
 impl Node {
     fn rib(&self, across: Vec2, turned: f32) -> Rib {
-        let Self { position: center, edges, life, along, laid } = *self;
-        Rib { center, across, edges, life, along, laid, turned }
+        let Self { position: center, edges, life, along, laid, depth } = *self;
+        Rib { center, across, edges, life, along, laid, depth, turned }
     }
 
     fn reach(&self) -> f32 {

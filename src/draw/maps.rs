@@ -5,9 +5,10 @@ use std::borrow::Cow;
 use fearless_simd::prelude::*;
 use glam::Vec2;
 
+use super::moment::Moment;
 use crate::math::random::Id;
 use crate::math::simd::{Lanes, saturate, splat};
-use crate::math::{NoiseClock, Pose, Ramp, Time};
+use crate::math::{NoiseClock, Pose, Ramp};
 use crate::scene::{Content, Cutoff, Host, Layer, Map, Mask, Paint, ParticleValue, Scene, Shader, Texture};
 use crate::sim::Instance;
 
@@ -126,7 +127,8 @@ impl Subject {
     ///
     /// A map follows a group or a figure. Particles and trails are left behind by their layer, so theirs stays where
     /// that started. An image is as large as the canvas.
-    pub fn of_surface(scene: &Scene, layer: Option<&Layer>, time: Time, origin: Vec2) -> Self {
+    pub fn of_surface(scene: &Scene, layer: Option<&Layer>, moment: &Moment, origin: Vec2) -> Self {
+        let time = layer.map_or(moment.of_canvas(), |layer| moment.of(layer));
         let size = Vec2::from(scene.size.map(|side| side as f32)) / scene.scale;
         let (pose, center, seconds) = match layer.filter(|layer| layer.placement.host == Host::Canvas) {
             None => (Pose::IDENTITY, size / 2.0, time.phase(scene.period).seconds()),
@@ -141,11 +143,12 @@ impl Subject {
                 (pose, Vec2::ZERO, instance.seconds(time))
             }
         };
+        let pose = if layer.is_some() { moment.viewpoint.pose(pose) } else { pose };
         Self {
             frame: MapFrame { pose: in_pixels(&pose, scene, origin), center, size },
             clock: NoiseClock { seconds, period: scene.period, ..NoiseClock::default() },
             id: layer.map_or(Id::default(), |layer| layer.id),
-            life: (seconds / scene.duration) as f32,
+            life: (seconds / layer.map_or(scene.duration, |layer| layer.duration)) as f32,
             seconds,
         }
     }

@@ -4,6 +4,7 @@ mod figures;
 mod hairlines;
 mod joints;
 mod maps;
+mod moment;
 mod particles;
 mod sprites;
 mod track;
@@ -15,15 +16,16 @@ use std::ops::Range;
 use glam::Vec2;
 
 pub use maps::{MapFrame, MapSource, PlacedMap, PlacedMask, Subject};
+pub use moment::Moment;
 pub use sprites::{Sprite, SpriteSink};
 
 use crate::error::{Result, within_limit};
 use crate::limits;
 use crate::math::color::Grade;
-use crate::math::{PixelBox, Ramp, Time};
-use crate::scene::{Content, Layer, Paint, Scene, Shader};
+use crate::math::{Horizon, PixelBox, Ramp, Time};
+use crate::scene::{Content, Layer, Paint, Scene, Shader, Viewpoint};
 use crate::sim::{Instance, Sim};
-use crate::style::Blend;
+use crate::style::{Blend, Half};
 use maps::OverLife;
 
 #[derive(Default)]
@@ -54,6 +56,8 @@ pub struct Batch<'s> {
     /// Absent where it could be folded into the colours.
     pub grade: Option<Grade>,
     pub mask: Option<Box<PlacedMask<'s>>>,
+    /// Only this half shows of what the line parts.
+    pub clip: Option<Box<(Half, Horizon)>>,
     /// Every pixel is wholly in or out, and textures are not filtered.
     pub aliased: bool,
     /// Its textures are large and take many shapes, so they make do with fewer smaller copies.
@@ -65,7 +69,7 @@ pub struct Batch<'s> {
 impl Batch<'_> {
     /// Whether blending needs to know how much of each pixel lies within an outline.
     pub fn uses_coverage(&self) -> bool {
-        matches!(self.blend, Blend::Factors(_)) || self.grade.is_some() || self.mask.is_some()
+        matches!(self.blend, Blend::Factors(_)) || self.grade.is_some() || self.mask.is_some() || self.clip.is_some()
     }
 
     /// Whether even a transparent texel can change the pixel beneath it.
@@ -103,12 +107,13 @@ pub struct Ribbon<'s> {
     pub pattern: Option<Box<Pattern<'s>>>,
 }
 
-/// For a trail with a noise, a cutoff or a mask.
+/// For a trail with a noise, a cutoff, a mask or a `half`.
 pub struct Pattern<'s> {
     /// A pattern's y at the right edge.
     pub half_width: f32,
     pub noise: Option<Cow<'s, Paint>>,
     pub cutoff: Option<OverLife<'s>>,
+    pub half: Option<Half>,
 }
 
 /// One layer's turn to be drawn.
@@ -118,7 +123,9 @@ pub struct Turn<'a, 's> {
     pub index: usize,
     /// On a surface of its own, this is not the layer's.
     pub blend: Blend,
+    /// The instant that the layer shows.
     pub time: Time,
+    pub viewpoint: Viewpoint,
 }
 
 /// An unbroken run of quads, each between two ribs, from tail to head.
@@ -149,6 +156,8 @@ pub struct Rib {
     pub along: f32,
     /// A pattern's x.
     pub laid: f32,
+    /// Negative in the far half of its plane.
+    pub depth: f32,
     /// Turns made since the tail, which tell a corner from a crossing.
     pub turned: f32,
 }
@@ -213,6 +222,7 @@ impl<'s> DrawList<'s> {
             blend,
             grade: None,
             mask: None,
+            clip: None,
             aliased: false,
             sparse_levels: false,
             shaders,

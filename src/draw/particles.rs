@@ -8,11 +8,11 @@ use super::sprites::{Single, SpriteLanes, SpriteSink};
 use super::{Batch, DrawList, Items, Turn, grading, layer_seconds};
 use crate::error::Result;
 use crate::math::random::Id;
-use crate::math::simd::{Colors, LANES, channelwise, lanewise, load, saturate, splat, vectorized};
+use crate::math::simd::{Colors, LANES, channelwise, lanewise, load, saturate, set_bits, splat, vectorized};
 use crate::math::vectors::Vectors;
 use crate::math::{NoiseClock, Pose};
-use crate::scene::{Appearance, Emitter, Host, Layer};
-use crate::sim::{Instance, Pack, View};
+use crate::scene::{Appearance, Emitter, Host, Layer, Viewpoint};
+use crate::sim::{Instance, Pack, Particle, View};
 use crate::style::{Blend, Factors, Front};
 
 impl<'s> DrawList<'s> {
@@ -22,7 +22,7 @@ impl<'s> DrawList<'s> {
         emitter: &'s Emitter,
         sink: &mut impl SpriteSink,
     ) -> Result<()> {
-        let Turn { sim, index, blend, time } = turn;
+        let Turn { sim, index, blend, time, viewpoint } = turn;
         let (scene, layer, appearance) = (sim.world.scene, &sim.world.scene.layers[index], &emitter.appearance);
         let on_canvas = Instance::on_canvas(layer);
         if layer.placement.host == Host::Canvas && !on_canvas.has_begun(time) {
@@ -35,6 +35,7 @@ impl<'s> DrawList<'s> {
             blend,
             grade,
             mask: None,
+            clip: None,
             sparse_levels: scene.has_large_textures && (appearance.height.is_some() || appearance.stretch > 0.0),
             aliased: scene.pixel_art,
             shaders: appearance.textures.shaders[..].into(),
@@ -45,8 +46,15 @@ impl<'s> DrawList<'s> {
         let mut next = || if appearance.front == Front::Oldest { packs.next_back() } else { packs.next() };
         vectorized!(simd => loop {
             let Some(pack) = next() else { break Ok(()) };
-            let view = View::new(simd, &sim.world, index, pack, time);
+            let mut view = View::new(simd, &sim.world, index, pack, time);
             self.particles += u64::from(view.alive.count_ones());
+            if let Some(half) = layer.placement.halving.half {
+                let is_shown = |&lane: &usize| half.holds(Particle { world: &sim.world, layer: index, pack, lane }.depth(time));
+                view.alive = set_bits(view.alive).filter(is_shown).fold(0, |shown, lane| shown | 1 << lane);
+            }
+            if let Viewpoint(Some(camera)) = &viewpoint {
+                view.move_by(camera);
+            }
             let colors = colors(appearance, pack, &view, tint, premultiplied);
             let mut lanes = sprites(appearance, pack, &view, colors, scene.scale);
             lanes.center = lanes.center - origin;
@@ -91,7 +99,7 @@ impl<'s> DrawList<'s> {
         let shaders = appearance.textures.shader_at(sprite.cell, clock, size);
         self.add_sprite(&Single { cell: 0, ..*sprite }, &shaders, batch.aliased, sink);
         let mask = layer.mask.as_ref().map(|mask| PlacedMask::new(mask, &Subject { frame, clock, id, life, seconds }));
-        self.batches.push(Batch { shaders, mask, items: Items::Sprites, ..*batch });
+        self.batches.push(Batch { shaders, mask, clip: None, items: Items::Sprites, ..*batch });
     }
 }
 

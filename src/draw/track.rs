@@ -4,6 +4,7 @@ use glam::Vec2;
 
 use crate::math::random::Purpose;
 use crate::math::{Grid, Pose, Time, zigzag_noise};
+use crate::scene::Viewpoint;
 use crate::scene::{Jitter, PathMeasure, Trail};
 use crate::sim::Instance;
 use crate::style::Joint;
@@ -20,6 +21,8 @@ pub struct Point {
     pub life: f32,
     /// A pattern's x.
     pub laid: f32,
+    /// Negative in the far half of its plane.
+    pub depth: f32,
     /// The line may turn sharply here, so it must not be thinned out.
     pub is_corner: bool,
     time: Time,
@@ -33,6 +36,7 @@ impl Point {
             position: self.position.lerp(other.position, share),
             life,
             laid: self.laid + (other.laid - self.laid) * share,
+            depth: self.depth + (other.depth - self.depth) * share,
             is_corner: false,
             time: self.time,
         }
@@ -52,16 +56,24 @@ pub struct Track<'a> {
     /// Pixels for each canvas unit, and the pixel that they are counted from.
     scale: f32,
     corner: Vec2,
+    viewpoint: Viewpoint,
 }
 
 impl<'a> Track<'a> {
-    pub fn new(trail: &'a Trail, instance: &'a Instance<'a>, now: Time, scale: f32, corner: Vec2) -> Self {
+    pub fn new(
+        trail: &'a Trail,
+        instance: &'a Instance<'a>,
+        now: Time,
+        viewpoint: Viewpoint,
+        scale: f32,
+        corner: Vec2,
+    ) -> Self {
         let fixed = trail.route.as_ref().map(|route| (route, instance.pose(now)));
         let (laying, origin) = match fixed {
             Some(_) => (Grid { period: trail.lifetime, count: trail.segments.into() }, now - trail.lifetime),
             None => (trail.laying, instance.start),
         };
-        Self { trail, instance, fixed, laying, origin, now, scale, corner }
+        Self { trail, instance, fixed, laying, origin, now, scale, corner, viewpoint }
     }
 
     /// Gives `points` their places along a pattern, in canvas units. A place stays with the spot where it was laid.
@@ -123,8 +135,10 @@ impl<'a> Track<'a> {
             Some((route, pose)) => pose.point(route.at(self.share(time)).0),
             None => self.instance.position(time),
         };
+        let placed = if self.fixed.is_some() { self.now } else { time };
         Point {
-            position: position * self.scale - self.corner,
+            position: self.viewpoint.point(position) * self.scale - self.corner,
+            depth: if self.instance.half().is_some() { self.instance.horizon(placed).depth(position) } else { 0.0 },
             laid: 0.0,
             life: (self.now - time).age() / self.trail.lifetime.age(),
             is_corner: false,
@@ -204,6 +218,7 @@ impl<'a> Track<'a> {
                         position: catmull_rom([index.saturating_sub(1), index, index + 1, index + 2].map(place), share),
                         life: pair[0].life + (pair[1].life - pair[0].life) * share,
                         laid: 0.0,
+                        depth: pair[0].depth + (pair[1].depth - pair[0].depth) * share,
                         is_corner: false,
                         time: pair[0].time,
                     },
@@ -219,7 +234,8 @@ impl<'a> Track<'a> {
         const WAVES: [(i64, f32); 3] = [(7, 0.5), (3, 0.3), (1, 0.2)];
         let shape = (self.instance.seconds(self.now) * jitter.rate + 1e-6).floor() as i64;
         let id = self.instance.id.of(Purpose::Jitter).child(shape as u32);
-        let amount = jitter.amount * self.scale * self.instance.pose(self.now).magnification();
+        let amount =
+            jitter.amount * self.scale * self.instance.upright(self.now).magnification() * self.viewpoint.zoom();
         let mut behind = 2.0 * points[0].position - points[1].position;
         for point in points {
             let number = self.laying.index(point.time - self.origin);

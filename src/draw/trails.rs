@@ -21,10 +21,12 @@ const SOLID: &[Shader] = &[Shader::Profile([1.0, 0.0, 0.0])];
 
 impl<'s> DrawList<'s> {
     pub(super) fn add_trails(&mut self, turn: Turn<'_, 's>, trail: &'s Trail) -> Result<()> {
-        let Turn { sim, index, blend, time } = turn;
+        let Turn { sim, index, blend, time, viewpoint } = turn;
         let (scene, layer) = (sim.world.scene, &sim.world.scene.layers[index]);
         let instances = self.copies(sim, index, time - trail.lifetime, time)?;
-        let is_patterned = layer.mask.is_some() || trail.cutoff.is_some() || trail.textures.has_noise();
+        let half = layer.placement.halving.half;
+        let is_patterned =
+            half.is_some() || layer.mask.is_some() || trail.cutoff.is_some() || trail.textures.has_noise();
         let earlier_ribs = self.earlier_ribs;
         let within_quads = |quads: usize| {
             within_limit(earlier_ribs + quads as u64, limits::TRAIL_QUADS, || {
@@ -34,8 +36,8 @@ impl<'s> DrawList<'s> {
         let (mut points, mut spare, mut nodes) = (Vec::new(), Vec::new(), Vec::new());
         for instance in instances.iter().filter(|instance| instance.has_begun(time)) {
             let (seconds, first) = (instance.seconds(time), self.strips.len());
-            let magnification = scene.scale * instance.pose(time).magnification();
-            let track = Track::new(trail, instance, time, scene.scale, self.origin());
+            let magnification = scene.scale * instance.upright(time).magnification() * viewpoint.zoom();
+            let track = Track::new(trail, instance, time, viewpoint, scene.scale, self.origin());
             for span in track.spans(layer.placement.period) {
                 track.lay(span, trail.width.at(instance.id, 0.5) * magnification, &mut points, &mut spare);
                 if is_patterned {
@@ -56,7 +58,7 @@ impl<'s> DrawList<'s> {
             let (tint, grade) = grading(layer, key_seconds);
             let fade = trail.opacity.curve().map(|curve| (trail.opacity.terms(instance.id), curve));
             let opacity = if fade.is_some() { 1.0 } else { trail.opacity.drawn(instance.id).clamp(0.0, 1.0) };
-            let life = instance.host_life(time).unwrap_or((seconds / scene.duration) as f32);
+            let life = instance.host_life(time).unwrap_or((seconds / layer.duration) as f32);
             let cell = trail.textures.cell(instance.id, seconds as f32, life);
             let noise = trail.textures.shaders[cell].noise();
             let (mut pattern, mut mask) = (None, None);
@@ -65,6 +67,7 @@ impl<'s> DrawList<'s> {
                     Subject { life, seconds: key_seconds, ..subject(layer, trail, instance, time, magnification) };
                 mask = layer.mask.as_ref().map(|mask| PlacedMask::on_trail(mask, &subject));
                 pattern = Some(Box::new(Pattern {
+                    half,
                     half_width: subject.frame.size.y / 2.0,
                     noise: noise.map(|noise| noise.at_instant(subject.clock)),
                     cutoff: trail.cutoff.as_ref().map(|cutoff| OverLife::along_trail(cutoff, instance.id)),
@@ -83,6 +86,7 @@ impl<'s> DrawList<'s> {
             self.batches.push(Batch {
                 blend,
                 mask,
+                clip: None,
                 grade,
                 aliased: scene.pixel_art,
                 sparse_levels: scene.has_large_textures,
@@ -168,6 +172,7 @@ fn measure(
             life: point.life,
             along: point.life - scrolled,
             laid: point.laid,
+            depth: point.depth,
         });
     }
     if let Some(tile) = trail.tile {

@@ -37,7 +37,7 @@ impl Lookahead {
         tried.clone().try_for_each(|time| foresee(scene, time))?;
         let (mut sim, mut compositor) = (Sim::until(scene, Instant::now() + LONGEST_LOOK), Compositor::new(scene));
         let outcome = tried.try_for_each(|time| {
-            sim.seek(time)?;
+            sim.cover_frame(time)?;
             compositor.rehearse(&sim, time)
         });
         if matches!(outcome, Err(Error::Interrupted)) { Ok(()) } else { outcome }

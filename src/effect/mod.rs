@@ -100,7 +100,7 @@ impl Effect {
     pub(crate) fn rescaled(&self, factor: f64) -> Result<Self> {
         let options = Options { scale: Some(self.options.scale.unwrap_or(1.0) * factor), ..self.options.clone() };
         let mut rescaled = Self { watcher: self.watcher.clone(), ..Self::new(self.origin.clone(), &options)? };
-        self.scene.layers.iter().filter(|layer| layer.is_hidden).for_each(|layer| rescaled.hide_layer(layer.place));
+        self.scene.layers.iter().filter(|layer| layer.is_hidden).for_each(|layer| rescaled.hide_layer(layer.entry));
         Ok(rescaled)
     }
 
@@ -152,7 +152,7 @@ impl Effect {
 
     /// Leaves the layer at this place in [`Self::layer_names`] out of the picture. It is still simulated.
     pub fn hide_layer(&mut self, place: usize) {
-        self.scene.layers.iter_mut().filter(|layer| layer.place == place).for_each(|layer| layer.is_hidden = true);
+        self.scene.layers.iter_mut().filter(|layer| layer.entry == place).for_each(|layer| layer.is_hidden = true);
     }
 
     /// The files that the effect was made from.

@@ -74,6 +74,7 @@ impl Effect {
             crop: None,
             premultiplied: export.premultiplied,
             pixel_side: self.scene.pixel_art.then_some(self.scene.enlargement),
+            bleeds: self.scene.bleeds,
             is_part: self.options.range.is_some(),
         })
     }

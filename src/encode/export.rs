@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
+use crate::limits;
 use crate::picture::{Color, to_byte};
 
 /// A kind of output.
@@ -78,7 +79,9 @@ pub struct Export {
     pub crop: bool,
     /// Take a `%d` in the file's name as it is, and not as the place of a frame's number.
     pub literal_name: bool,
-    /// How a sprite sheet is laid out.
+    /// How many frames a contact sheet shows, up to 400; 12 by default.
+    pub cells: Option<u32>,
+    /// How a sprite sheet is laid out. A contact sheet takes its `columns`.
     pub sheet: SheetLayout,
 }
 
@@ -126,6 +129,7 @@ impl Export {
             }
             _ => self.format.or(named).unwrap_or(Gif),
         };
+        let sheet = SheetLayout { columns: self.sheet.columns.filter(|_| format != Contact), ..self.sheet };
         let settings = [
             (
                 self.quality.is_some(),
@@ -141,12 +145,19 @@ impl Export {
                 &[Sheet, Png, Apng, Raw],
                 "sheets, PNG, APNG and raw frames",
             ),
-            (self.sheet != SheetLayout::default(), "the options for a sprite sheet are", &[Sheet], "`Format::Sheet`"),
+            (self.cells.is_some(), "`Export::cells` is", &[Contact], "`Format::Contact`"),
+            (sheet != SheetLayout::default(), "the options for a sprite sheet are", &[Sheet], "`Format::Sheet`"),
         ];
         if let Some((_, setting, _, suited)) =
             settings.iter().find(|(given, _, formats, _)| *given && !formats.contains(&format))
         {
             return Err(Error::Usage(format!("{setting} only for {suited}")));
+        }
+        if let Some(cells) = self.cells.filter(|cells| !(1..=limits::CONTACT_CELLS).contains(cells)) {
+            return Err(Error::Usage(format!(
+                "a contact sheet shows from 1 to {} frames, not {cells}",
+                limits::CONTACT_CELLS
+            )));
         }
         match self.quality {
             Some(quality @ (0 | 101..)) => {

@@ -89,7 +89,7 @@ fn stream(
     match format {
         Format::Gif => notes = gif::write(animation, export, output)?,
         Format::Apng => notes = apng::write(animation, output)?,
-        Format::Contact => output.put(&contact::draw(animation)?.to_png())?,
+        Format::Contact => output.put(&contact::draw(animation, export)?.to_png())?,
         Format::Raw => animation.stream(|frames| frames.iter().try_for_each(|frame| output.put(frame.bytes())))?,
         Format::Png if animation.timing.count() == 1 => animation.stream(|frames| output.put(&frames[0].to_png()))?,
         Format::Webp => {

@@ -87,7 +87,7 @@ fn extent(scene: &Scene) -> Result<[Vec2; 2]> {
     let (mut sim, mut seen) = (Sim::new(scene), Vec::new());
     for instant in 0..INSTANTS {
         let time = Time::from_seconds(scene.duration * (f64::from(instant) + 0.5) / f64::from(INSTANTS));
-        sim.seek(time)?;
+        sim.cover_frame(time)?;
         for &layer in &scene.emitters {
             let (appearance, packs) = (&scene.emitter(layer).appearance, sim.world.packs(layer));
             vectorized!(simd => for pack in packs.iter().step_by(packs.len().div_ceil(200).max(1)) {

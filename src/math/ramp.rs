@@ -33,12 +33,12 @@ impl<const N: usize> Ramp<N> {
     /// Follows `keys`, with each interpolated value passed through `convert`.
     pub fn new<T: Mix>(keys: &Keys<T>, convert: impl Fn(T) -> [f32; N]) -> Self {
         let mut ramp = Self { pieces: Vec::new() };
-        let (first, last) = (keys.0[0], keys.0[keys.0.len() - 1]);
+        let (first, last) = (keys.list[0], keys.list[keys.list.len() - 1]);
         let hold = |start: f64, value| Piece { start: start as f32, base: convert(value), slope: [0.0; N] };
         if first.at > 0.0 {
             ramp.pieces.push(hold(0.0, first.value));
         }
-        for (from, to) in keys.0.iter().zip(&keys.0[1..]).filter(|(from, to)| to.at > from.at) {
+        for (from, to) in keys.list.iter().zip(&keys.list[1..]).filter(|(from, to)| to.at > from.at) {
             let value = |at: f64| convert(from.value.mix(to.value, to.ease.apply((at - from.at) / (to.at - from.at))));
             ramp.follow(&value, from.at, to.at, MAX_HALVINGS);
         }

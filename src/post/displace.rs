@@ -89,6 +89,10 @@ fn mixed<S: Simd>(simd: S, mix: &[(&Line, f32); 4], nth: usize) -> Lanes<S> {
 }
 
 impl Displacement<'_> {
+    pub fn reads_surface(&self) -> bool {
+        matches!(self.map.source, MapSource::Surface(_))
+    }
+
     pub fn reach(&self) -> usize {
         self.amount.abs().max_element() as usize + 1
     }

@@ -120,8 +120,11 @@ fn start<'a>(
             Op::Outline(outline) => outline.draw(picture, context.aliased, pool),
             Op::Shadow(shadow) => shadow.draw(picture, pool),
             Op::Displace(displacement) => {
-                let rest = &ops[nth + 1..];
-                let needed = wanted.grown(reach(rest)).aligned(grid(rest)).intersection(*area).unwrap_or(*area);
+                let needed = wanted
+                    .grown(reach(&ops[nth + 1..]))
+                    .aligned(grid(&ops[nth..]))
+                    .intersection(*area)
+                    .unwrap_or(*area);
                 displacement.apply(picture, [std::mem::replace(area, needed), needed], context, pool);
             }
         }

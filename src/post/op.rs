@@ -8,10 +8,11 @@ use super::outline::Outline;
 use super::palette::Quantizer;
 use super::pyramid;
 use super::shadow::Shadow;
-use crate::draw::{PlacedMap, Subject};
+use crate::draw::{Moment, PlacedMap, Subject};
 use crate::math::color::Grade;
-use crate::math::{Keys, Time, unit};
-use crate::scene::{ColorRamp, Direction, Host, Map, Scene, Step};
+use crate::math::{Keys, unit};
+use crate::raster::RUN_SIZE;
+use crate::scene::{ColorRamp, Direction, Host, Layer, Map, Scene, Step, Viewpoint};
 use crate::sim::Instance;
 use crate::style::Measure;
 
@@ -31,9 +32,18 @@ pub enum Op<'s> {
 }
 
 impl<'s> Op<'s> {
-    /// `subject` is what the step works on, among the canvas's pixels.
-    pub fn new(step: &'s Step, subject: &Subject, scene: &'s Scene, time: Time) -> Self {
-        let (seconds, scale) = (subject.seconds, scene.scale);
+    /// The steps of a `layer`, or else of the canvas.
+    pub fn all(scene: &'s Scene, layer: Option<&'s Layer>, moment: &Moment) -> Vec<Self> {
+        let subject = Subject::of_surface(scene, layer, moment, Vec2::ZERO);
+        // The canvas's steps come after the camera.
+        let (steps, viewpoint) =
+            layer.map_or((&scene.post, Viewpoint::default()), |layer| (&layer.steps, moment.viewpoint));
+        steps.iter().map(|step| Self::new(step, (&subject, viewpoint), scene, moment)).collect()
+    }
+
+    /// `subject` is what the step works on, and `viewpoint` turns and scales its lengths.
+    fn new(step: &'s Step, (subject, viewpoint): (&Subject, Viewpoint), scene: &'s Scene, moment: &Moment) -> Self {
+        let (seconds, scale) = (subject.seconds, scene.scale * viewpoint.zoom());
         let length = |keys: &Keys<f64>| keys.at(seconds).max(0.0) as f32 * scale;
         let share = |keys: &Keys<f64>| keys.at(seconds).clamp(0.0, 1.0) as f32;
         let shade = |keys: &Keys<[f32; 4]>| keys.at(seconds).map(|channel| channel.clamp(0.0, 1.0));
@@ -52,13 +62,14 @@ impl<'s> Op<'s> {
                 Self::Outline(Outline { width: length(width), color: shade(color), side: *side, corners: *corners })
             }
             Step::Shadow { shift, radius, color, side } => {
-                let shift = if scene.pixel_art { (shift.at(seconds) + 0.5).floor() } else { shift.at(seconds) * scale };
+                let shift = viewpoint.vector(shift.at(seconds));
+                let shift = if scene.pixel_art { (shift + 0.5).floor() } else { shift * scene.scale };
                 Self::Shadow(Shadow { shift, sigma: length(radius), color: shade(color), side: *side })
             }
             Step::Displace { map, amount, direction } => {
                 let way = match direction {
-                    Direction::Degrees(degrees) => Way::Along(unit(degrees.at(seconds) as f32)),
-                    Direction::Outward => Way::AwayFrom(center_of(map, subject, scene, time)),
+                    Direction::Degrees(degrees) => Way::Along(unit(degrees.at(seconds) as f32 + viewpoint.angle())),
+                    Direction::Outward => Way::AwayFrom(center_of(map, subject, scene, moment)),
                     Direction::Free(second) => Way::Free(PlacedMap::new(second, subject)),
                 };
                 Self::Displace(Box::new(Displacement {
@@ -85,11 +96,13 @@ impl<'s> Op<'s> {
     }
 
     /// A picture has to start on a multiple of this, or a blur or a dither would shimmer as that moves.
+    /// A surface is read in whole runs.
     pub fn alignment(&self) -> usize {
         1 << match self {
             Self::Blur(sigma) | Self::Shadow(Shadow { sigma, .. }) => pyramid::blur_halvings(*sigma),
             Self::Bloom(bloom) => bloom.halvings(),
             Self::Palette(_) => 3,
+            Self::Displace(displacement) if displacement.reads_surface() => RUN_SIZE.y.ilog2(),
             _ => 0,
         }
     }
@@ -116,10 +129,11 @@ impl<'s> Op<'s> {
 }
 
 /// The pixel that a map lies about. A layer that has many copies has no one place, and counts as the canvas's centre.
-fn center_of(map: &Map, subject: &Subject, scene: &Scene, time: Time) -> Vec2 {
+fn center_of(map: &Map, subject: &Subject, scene: &Scene, moment: &Moment) -> Vec2 {
     match map {
         Map::Layer(index, _) if scene.layers[*index].placement.host == Host::Canvas => {
-            Instance::on_canvas(&scene.layers[*index]).position(time) * scene.scale
+            let layer = &scene.layers[*index];
+            moment.viewpoint.point(Instance::on_canvas(layer).position(moment.of(layer))) * scene.scale
         }
         Map::Layer(..) => Vec2::from(scene.size.map(|side| side as f32)) / 2.0,
         Map::Paint(paint) => subject.frame.pose.point(paint.center().unwrap_or(subject.frame.center)),

@@ -1,35 +1,46 @@
 //! The first stage: TOML to a model in which every value is of the right kind and remembers its place.
 
+mod arrange;
+mod assemble;
 mod read;
 mod source;
 mod survey;
 mod tables;
+mod top;
 mod values;
+
+use std::path::PathBuf;
 
 use serde_json::{Value as Json, json};
 
+pub use assemble::Scope;
 pub use source::{BuiltInPreset, Document, Files, Input, Node, files, gallery};
 pub use survey::resembles_preset;
 pub use tables::{
-    Area, Attractor, Bloom, Blur, Burst, Canvas, Collide, Common, Direction, Displace, FPS, Kind, Layer, LayerType,
-    LineArea, Outline, Palette, PaletteColors, Particles, RampStep, RectArea, RingArea, Shadow, Shape, Space, Sprite,
-    Step, Text, Threshold, Trail, TrailSource,
+    Area, Attractor, Bloom, Blur, Burst, Camera, Canvas, Collide, Common, Direction, Displace, FPS, Kind, Layer,
+    LayerType, LineArea, Outline, Palette, PaletteColors, Particles, Radius, RampStep, RectArea, RingArea, Shadow,
+    Shape, Space, Sprite, Step, Text, Threshold, Trail, TrailSource,
 };
 pub use values::{
     BuiltIn, Change, ColorSpace, Coloring, Composed, Cutoff, Gradient, Grading, Linear, Map, Mask, Motion, Noise,
     OverLife, Paint, Path, Range, Texture,
 };
 
-use crate::diagnostics::{Source, Span};
+use crate::diagnostics::{At, Source, Span};
 use crate::error::Result;
 use crate::limits;
+use crate::math::Time;
+use assemble::Assembler;
 use read::schema::{Definitions, Describer, KeyDoc, list, object};
 use read::{Findings, Read, Reader};
-use source::{TOP_LEVEL_KEYS, Table, Value, variables};
+use source::{Value, variables};
 
 pub struct Preset {
     pub canvas: Canvas,
+    pub camera: Option<At<Camera>>,
+    /// In drawing order, with those of included effects.
     pub layers: Vec<Layer>,
+    pub scopes: Vec<Scope>,
     pub post: Vec<Step>,
     /// What those were read from, for the places of their keys.
     pub tree: Node,
@@ -43,7 +54,8 @@ impl Preset {
     /// Fails only if the text cannot be made sense of. Other mistakes stay in `document`, with defaults in
     /// their place, so that the next stage can add its own.
     pub fn read(document: &mut Document, source: Source, assignments: &[(&str, String)]) -> Result<Self> {
-        let mut lineage = document.files.inputs.iter().map(|input| input.path.clone()).collect();
+        let mut lineage: Vec<_> = document.files.inputs.iter().map(|input| input.path.clone()).collect();
+        let own = (lineage.first().cloned().unwrap_or_else(|| source.name.clone().into()), source.name.clone());
         let mut root = Node { value: Value::Table(document.include(source, &mut lineage)), span: Span::default() };
         if document.problems.is_empty() && root.table().is_some_and(|table| table.0.is_empty()) {
             document
@@ -58,61 +70,52 @@ impl Preset {
         }
         used.extend(variables::used(&root));
 
-        let variables = if let Value::Table(table) = &mut root.value { table.remove("vars") } else { None };
-        let no_variables = Table::default();
-        let variables = variables.as_ref().map_or(&no_variables, |variables| {
-            variables.table().unwrap_or_else(|| {
-                document.problems.push(variables.expected("a table"));
-                &no_variables
-            })
-        });
-        variables::report_unused(variables, &used, document, first_option, root.get("layer").is_some());
-        variables::substitute(&mut root, variables, &mut document.problems);
+        let variables = match &mut root.value {
+            Value::Table(table) => variables::take(table, &mut document.problems),
+            _ => Default::default(),
+        };
+        variables::report_unused(&variables, &used, document, first_option, root.get("layer").is_some());
+        variables::substitute(&mut root, &variables, document);
 
         let findings = Findings::default();
-        let preset = Self::from_tree(root, first_option, Reader::new(&findings));
+        let preset = Self::from_tree(root, first_option, own, document, Reader::new(&findings));
         document.problems.extend(findings.problems.into_vec());
         Ok(preset)
     }
 
-    fn from_tree(root: Node, first_option: usize, reader: Reader) -> Self {
-        for (key, _) in
-            root.table().iter().flat_map(|table| &table.0).filter(|(key, _)| !TOP_LEVEL_KEYS.contains(&key.as_str()))
-        {
-            let problem = key.span.problem(format!("unknown key `{}`", key.value));
-            reader.report(reader.speller().improve(problem, |problem| problem.offer(key, TOP_LEVEL_KEYS)));
-        }
-        let empty = Node { value: Value::Table(Table::default()), span: Span::default() };
-        let canvas = reader.read(root.get("canvas").unwrap_or(&empty)).or_else(|problem| {
-            reader.report(problem);
-            reader.read(&empty)
-        });
-        let canvas = canvas.expect("every key of the canvas has a default");
-        Self {
-            canvas,
-            layers: read_all(&root, "layer", limits::LAYERS, reader),
-            post: read_all(&root, "post", limits::POST_STEPS, reader),
-            tree: root,
-            first_option,
-        }
-    }
-}
+    /// `own` tells the preset from those that it includes, and says what it is called.
+    fn from_tree<'a>(
+        root: Node,
+        first_option: usize,
+        own: (PathBuf, String),
+        document: &'a mut Document,
+        reader: Reader<'a>,
+    ) -> Self {
+        top::report_unknown_keys(&root, reader);
+        let canvas = top::canvas(&root, reader);
+        let scope = Scope::new(&canvas);
+        let reader =
+            reader.looping(canvas.r#loop.then(|| Time::from_seconds(scope.duration))).seeded(scope.id("canvas"));
+        let report = |problem| reader.report(problem);
+        let camera = root.get("camera").and_then(|node| reader.at_key("camera").read(node).map_err(report).ok());
+        let steps = (0..).zip(top::entries(&root, "post", limits::POST_STEPS, reader));
+        let post = steps
+            .filter_map(|(nth, node)| reader.at_key("post").at_item(nth).read(node).map_err(report).ok())
+            .collect();
 
-/// The tables of `[[key]]` that can be read.
-fn read_all<T: Read>(root: &Node, key: &str, most: usize, reader: Reader) -> Vec<T> {
-    let Some(node) = root.get(key) else { return Vec::new() };
-    let problem = match node.list() {
-        Some(items) if items.len() > most => node.span.problem(format!("`{key}` passes the limit of {most} entries")),
-        Some(items) => {
-            return items
-                .iter()
-                .filter_map(|item| reader.read(item).map_err(|problem| reader.report(problem)).ok())
-                .collect();
+        let mut assembler = Assembler { document, reader, layers: Vec::new(), scopes: vec![scope], open: vec![own] };
+        assembler.add_layers(&root, 0, None);
+        let Assembler { mut layers, scopes, .. } = assembler;
+        if let Some(layer) = layers.get(limits::LAYERS) {
+            report(
+                layer
+                    .span
+                    .problem(format!("with its effects, the preset passes the limit of {} layers", limits::LAYERS)),
+            );
+            layers.clear();
         }
-        None => node.expected("a list of tables").help(format!("start each one with `[[{key}]]`, in double brackets")),
-    };
-    reader.report(problem);
-    Vec::new()
+        Self { canvas, camera, layers, scopes, post, tree: root, first_option }
+    }
 }
 
 /// The JSON Schema (draft 7) of a preset, with which editors complete and check one.
@@ -128,6 +131,7 @@ pub fn schema() -> Json {
         key("extends", "A `.toml` file or a built-in preset to start from.", String::schema(describer)),
         key("vars", "Named values, which `\"$name\"` then stands for.", json!({ "type": "object" })),
         key("canvas", "The size, timing and background.", Canvas::schema(describer)),
+        key("camera", "Moves all but the background.", Camera::schema(describer)),
         key("layer", "What is drawn, from back to front.", list(Layer::schema(describer))),
         key("post", "Steps that run in order on each finished frame.", list(Step::schema(describer))),
     ]);

@@ -1,19 +1,21 @@
 //! What can be told of a preset without reading it in full, and in spite of its mistakes.
 
+use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
 
 use toml::de::DeTable;
 
 use super::read::Keyed;
 use super::read::schema::{Definitions, Describer};
-use super::source::{Document, Node, TOP_LEVEL_KEYS, Table, Value};
+use super::source::{Document, Node, TOP_LEVEL_KEYS, Table, Value, files, gallery};
 use super::tables::{Canvas, LayerType, StepType};
-use crate::diagnostics::{Source, Span, closest};
+use crate::diagnostics::{At, Source, Span, closest};
 
 /// Whether `text` is meant as a preset, if there is anything in it to tell by. Broken TOML is taken for one.
 pub fn resembles_preset(text: &str) -> Option<bool> {
     let Ok(parsed) = DeTable::parse(text) else { return Some(true) };
-    if TOP_LEVEL_KEYS.iter().any(|key| parsed.get_ref().contains_key(*key)) {
+    // Many a game's own settings have a camera.
+    if TOP_LEVEL_KEYS.iter().any(|key| *key != "camera" && parsed.get_ref().contains_key(*key)) {
         return Some(true);
     }
     let table = Table::from_toml(parsed.get_ref(), 0, &mut Vec::new());
@@ -41,13 +43,23 @@ impl Document {
         for (option, assignment) in assignments {
             self.set(&mut root, option, assignment);
         }
-        let mut named = Vec::new();
-        root.for_each_text(&mut |text, span| named.push(files::locate(&self.sources[span.source].folder, text)));
-        named.sort();
-        named.dedup();
-        named.retain(|path| path.is_file());
-        named
+        let (mut named, mut opened, mut waiting) = (BTreeSet::new(), HashSet::new(), vec![root]);
+        while let Some(root) = waiting.pop() {
+            let mut texts = Vec::new();
+            root.for_each_text(&mut |text, span| texts.push(At { value: text.to_owned(), span }));
+            for text in texts {
+                let path = files::locate(&self.sources[text.span.source].folder, &text);
+                // It may be an effect that is included.
+                let is_new_preset =
+                    named.insert(path) && text.to_lowercase().ends_with(".toml") && !self.is_over_limit();
+                if let Some(Ok((identity, source))) = is_new_preset.then(|| self.find_preset(&text))
+                    && opened.insert(identity.clone())
+                {
+                    waiting
+                        .push(Node { value: Value::Table(self.include(source, &mut vec![identity])), span: text.span });
+                }
+            }
+        }
+        named.into_iter().filter(|path| path.is_file()).collect()
     }
 }
-
-use super::source::{files, gallery};

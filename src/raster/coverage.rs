@@ -10,6 +10,7 @@ use crate::draw::{Batch, Sprite};
 use crate::math::simd::{Lanes, saturate, splat};
 use crate::math::vectors::Vectors;
 use crate::scene::{PaintedShape, Shader};
+use crate::style::Half;
 
 /// A cutoff fades a texel out over this much alpha, so that its edge is not jagged.
 const CUTOFF_SOFTNESS: f32 = 0.06;
@@ -33,6 +34,13 @@ pub fn uncut<S: Simd>(alpha: Lanes<S>, cutoff: Lanes<S>, aliased: bool) -> Lanes
     } else {
         saturate((alpha - cutoff) * (1.0 / cutoff.min(CUTOFF_SOFTNESS).max(1e-30)) + 1.0)
     }
+}
+
+/// 1 where a pixel with this `depth` lies in `half`, and else 0. A smoothed cut would leave a seam between the two halves.
+#[inline(always)]
+pub fn in_half<S: Simd>(half: Half, depth: Lanes<S>) -> Lanes<S> {
+    let [far, near] = [-1.0, 1.0].map(|depth| f32::from(half.holds(depth)));
+    depth.simd_lt(0.0).select(splat(depth.simd, far), splat(depth.simd, near))
 }
 
 impl Sprite {

@@ -1,8 +1,8 @@
-//! What a trail has that depends on where it was laid, or on its texture's alpha: a noise, a cutoff and a mask.
+//! What a trail has that depends on where it was laid, or on its texture's alpha: a noise, a cutoff, a mask and a half.
 
 use fearless_simd::prelude::*;
 
-use super::coverage::uncut;
+use super::coverage::{in_half, uncut};
 use super::mask::MapReader;
 use super::quad::{Quad, Slope};
 use super::tile::pixels;
@@ -41,6 +41,11 @@ impl Pattern<'_> {
         }
         if let Some(cutoff) = &self.cutoff {
             kept = uncut(texture_alpha, cutoff.at(life), aliased);
+        }
+        if let Some(half) = self.half {
+            kept *= in_half(half, Slope::new(from.depth, to.depth).at(along));
+        }
+        if self.cutoff.is_some() || self.half.is_some() {
             source = channelwise!(c => source[c] * kept);
         }
         let Some((mask, reader)) = mask else { return (source, kept) };

@@ -9,14 +9,17 @@ use glam::Vec2;
 use super::TilePainter;
 use super::bins::Entry;
 use super::blend::Blender;
-use super::coverage::{Member, covered};
+use super::coverage::{Member, covered, in_half};
 use super::fragments::{CHUNK, Chunk, MOST_ITEMS, Shaded};
 use super::mask::{MapReader, mask_chunk};
 use super::sampler::{PER_SAMPLE, Sampler, Samples};
 use super::tile::pixels;
 use crate::draw::{Batch, Sprite};
-use crate::math::simd::{Lanes, channelwise, set_bits, splat, vectorized};
+use crate::math::Horizon;
+use crate::math::simd::{Lanes, channelwise, load, set_bits, splat, vectorized};
+use crate::math::vectors::Vectors;
 use crate::scene::{PaintedShape, Shader};
+use crate::style::Half;
 
 /// What a sprite in a tile needs to show a texture.
 #[derive(Clone, Copy)]
@@ -79,9 +82,21 @@ pub fn draw<'a>(
             if let Some((mask, map)) = batch.mask.as_ref().zip(map) {
                 mask_chunk(mask, map, chunk, shaded, batch.aliased);
             }
+            if let Some(&(half, horizon)) = batch.clip.as_deref() {
+                clip_chunk(half, Horizon { point: horizon.point - tile.origin, ..horizon }, chunk, shaded);
+            }
             blender.blend(chunk, shaded, tile);
         }
     }
+}
+
+fn clip_chunk(half: Half, Horizon { point, normal, bias }: Horizon, chunk: Chunk, shaded: &mut Shaded) {
+    vectorized!(simd => for (slot, fragment) in chunk.iter() {
+        let kept = in_half(half, (pixels(simd, fragment.block()) - point).dot(Vectors::splat(simd, normal)) + bias);
+        let source = shaded.source(simd, slot);
+        shaded.set(slot, channelwise!(c => source[c] * kept), load(simd, &shaded.coverage[slot]) * kept);
+    });
+    (shaded.colors, shaded.is_white) = ([[1.0; 4]; _], false);
 }
 
 #[inline(always)]

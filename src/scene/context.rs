@@ -1,7 +1,5 @@
 //! What a layer is resolved against.
 
-use glam::Vec2;
-
 use super::hierarchy::{Hierarchy, Host, Placement};
 use super::paint::{Seeds, TextureLoader};
 use super::path::PathLoader;
@@ -11,9 +9,10 @@ use crate::math::Time;
 /// What all layers take from the canvas.
 #[derive(Clone, Copy)]
 pub struct CanvasContext {
-    pub center: Vec2,
     /// Pixels drawn per canvas unit.
     pub scale: f32,
+    /// The most that the camera magnifies.
+    pub zoom: f32,
     pub pixel_art: bool,
     pub period: Option<Time>,
     pub duration: f64,
@@ -25,6 +24,7 @@ pub struct LayerContext<'a> {
     pub canvas: CanvasContext,
     pub hierarchy: &'a Hierarchy<'a>,
     pub index: usize,
+    pub scope: usize,
     pub seeds: Seeds,
     pub placement: &'a Placement,
     /// The most that the layer and its ancestors magnify it.
@@ -58,12 +58,14 @@ impl LayerContext<'_> {
                 .problem("in a loop, `start` and `stop` lie within the duration");
             self.problems.report(problem.help("`delay` shifts a layer round the loop, and so across its seam"));
         }
-        if prewarm > 0.0 && self.placement.host != Host::Canvas {
+        let is_on_canvas = self.placement.host == Host::Canvas;
+        // An included effect cannot know that it is carried.
+        if prewarm > 0.0 && !is_on_canvas && self.scope == 0 {
             self.problems.report(
                 self.span.problem("a layer that particles carry or trigger starts with them, so it takes no `prewarm`"),
             );
         }
-        let earliest = if self.placement.period.is_some() { 0.0 } else { -prewarm };
+        let earliest = if self.placement.period.is_some() || !is_on_canvas { 0.0 } else { -prewarm };
         let latest = self.placement.period.unwrap_or(Time::NEVER);
         let start = Time::from_seconds(start.map_or(earliest, |start| start.max(earliest)));
         (start.min(latest), stop.as_ref().map_or(latest, |stop| Time::from_seconds(stop.value).min(latest)))

@@ -6,7 +6,7 @@ use super::compositing::{Map, MapContext, Mask, Step};
 use super::context::{Assets, CanvasContext, LayerContext};
 use super::emitter::Emitter;
 use super::figure::Figure;
-use super::hierarchy::{Hierarchy, Host, Placement, links};
+use super::hierarchy::{Halving, Hierarchy, Holds, Host, Placement, PlaneOwner, links};
 use super::paint::{Grading, Seeds};
 use super::trail::Trail;
 use crate::diagnostics::Problems;
@@ -19,8 +19,13 @@ use crate::{limits, preset};
 pub struct Layer {
     /// What messages call it.
     pub label: String,
-    /// Its place among the preset's layers.
+    /// Its place among the preset's layers, with those that are included.
     pub place: usize,
+    /// Among the preset's own layers: its place, or that of the effect that it is in.
+    pub entry: usize,
+    /// Of the preset that it is from. It stands for the life of a layer that has none.
+    pub duration: f64,
+    pub holds: Holds,
     pub is_hidden: bool,
     pub id: Id,
     pub placement: Placement,
@@ -65,8 +70,11 @@ impl Layer {
     fn new(spec: &preset::Layer, id: Id, content: Content, context: &LayerContext) -> Self {
         let (name, place) = (spec.common.name.as_ref(), context.index);
         Self {
-            label: name.map_or_else(|| format!("layer {}", place + 1), |name| format!("layer `{}`", name.value)),
+            label: name.map_or_else(|| format!("layer {}", spec.entry + 1), |name| format!("layer `{}`", name.value)),
             place,
+            entry: spec.entry,
+            duration: context.hierarchy.scopes[spec.scope].duration,
+            holds: Holds::default(),
             is_hidden: false,
             id,
             placement: context.placement.clone(),
@@ -97,23 +105,24 @@ impl Layer {
 /// The layers in drawing order, and the particle layers in the order of simulation.
 pub fn layers(
     hierarchy: &Hierarchy,
-    seed: u32,
     canvas: CanvasContext,
     assets: &mut Assets,
     problems: &Problems,
 ) -> (Vec<Layer>, Vec<usize>) {
-    let links = links(hierarchy, seed, (canvas.center, canvas.period), &mut assets.paths, problems);
+    let (links, groups) = (links(hierarchy, canvas.period, &mut assets.paths, problems), hierarchy.enclosing_groups());
     let mut layers = Vec::new();
     for (index, spec) in hierarchy.layers.iter().enumerate() {
         let host = hierarchy.host(index);
         let mut chain: Vec<_> = hierarchy.below_host(index).map(|above| links[above].clone()).collect();
         chain.reverse();
-        let placement = Placement::new(host, canvas.period.filter(|_| host == Host::Canvas), chain);
+        let halving = Halving::new(index, hierarchy);
+        let placement = Placement::new(host, canvas.period.filter(|_| host == Host::Canvas), chain, halving);
         let context = LayerContext {
             canvas,
             hierarchy,
             index,
-            seeds: Seeds { canvas: seed, layer: links[index].id },
+            scope: spec.scope,
+            seeds: Seeds { canvas: hierarchy.scopes[spec.scope].seed, layer: links[index].id },
             placement: &placement,
             largest_scale: hierarchy.lineage(index).map(|above| links[above].transform.largest_scale()).product(),
             span: spec.span,
@@ -122,13 +131,14 @@ pub fn layers(
         };
         let content = Content::new(&spec.kind, &context, assets);
         if let Some(trail) = spec.dragged_trail() {
-            let placement = &Placement::new(Host::Particles(hierarchy.slots[index]), None, Vec::new());
+            let halving = Halving { plane: PlaneOwner::Carrier, ..halving };
+            let placement = &Placement::new(Host::Particles(hierarchy.slots[index]), None, Vec::new(), halving);
             let context = LayerContext { placement, ..context };
             let content = Content::Trail(Box::new(Trail::new(trail, None, &context, assets)));
             let layer = Layer::new(spec, links[index].id.of(Purpose::Width), content, &context);
             layers.push(Layer { inherit_color: trail.inherit_color, ..layer });
         }
-        let maps = MapContext { hierarchy, seeds: context.seeds, problems };
+        let maps = MapContext { hierarchy, scope: spec.scope, seeds: context.seeds, problems };
         let mask =
             spec.common.mask.as_ref().and_then(|mask| problems.attempt(Mask::new(mask, maps, &mut assets.textures)));
         let (mask, post) = (mask.map(Arc::new), &spec.common.post);
@@ -141,6 +151,7 @@ pub fn layers(
         let shared_clock = if host == Host::Canvas { placement.delay } else { Time::ZERO };
         for layer in layers.iter_mut().rev().take_while(|layer| layer.place == index) {
             layer.mask.clone_from(&mask);
+            layer.holds = Holds::new(index, hierarchy, &links, &groups, canvas.period);
             layer.shared_clock = (spec.layer_type == LayerType::Particles).then_some(shared_clock);
         }
     }

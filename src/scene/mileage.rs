@@ -2,6 +2,7 @@
 
 use super::hierarchy::Placement;
 use crate::math::Time;
+use crate::math::random::Id;
 
 const SAMPLES_PER_SECOND: f64 = 240.0;
 const MOST_SAMPLES: f64 = 2048.0;
@@ -16,8 +17,9 @@ pub struct Mileage {
 impl Mileage {
     pub fn new(placement: &Placement, span: f64) -> Self {
         let count = (span * SAMPLES_PER_SECOND).clamp(1.0, MOST_SAMPLES) as u32;
-        let position =
-            |sample: u32| placement.position(Time::from_seconds(span * f64::from(sample) / f64::from(count)));
+        let position = |sample: u32| {
+            placement.position(Time::from_seconds(span * f64::from(sample) / f64::from(count)), Id::default())
+        };
         let (mut behind, mut travelled) = (position(0), 0.0);
         let distances = (0..=count).map(position).map(|place| {
             travelled += place.distance(std::mem::replace(&mut behind, place));

@@ -15,13 +15,11 @@ mod text;
 mod trail;
 mod warnings;
 
-use glam::Vec2;
-
-pub use animation::{Ordinal, ParticleValue};
+pub use animation::{Ordinal, ParticleValue, Viewpoint};
 pub use compositing::{ColorRamp, Cutoff, Direction, Map, Mask, Palette, Step};
 pub use emitter::{Appearance, Birth, Collide, Emitter, Forces, Schedule};
 pub use figure::{Art, Collider, CollisionMask, Contact, Extent, Figure, Patch};
-pub use hierarchy::{Host, Placement};
+pub use hierarchy::{Host, Placement, PlaneOwner};
 pub use layer::{Content, Layer};
 pub use mileage::Mileage;
 pub use paint::{Paint, PaintedShape, Shader, Texture, WINDOW};
@@ -33,9 +31,9 @@ pub use warnings::idle_keys;
 use crate::diagnostics::Problems;
 use crate::error::{Error, Result};
 use crate::limits;
-use crate::math::random::Id;
 use crate::math::{Grid, Time};
 use crate::preset::{Canvas, Document, Preset};
+use animation::{Camera, Motion};
 use compositing::MapContext;
 use context::{Assets, CanvasContext};
 use hierarchy::Hierarchy;
@@ -55,6 +53,9 @@ pub struct Scene {
     /// Pixel art is drawn at scale 1, and then each pixel becomes a square of this side.
     pub enlargement: u32,
     pub pixel_art: bool,
+    /// The effect is meant to run off the canvas.
+    pub bleeds: bool,
+    pub camera: Option<Camera>,
     pub background: Option<Paint>,
     backdrop: Paint,
     /// A copy of them for every width and height would take too much memory.
@@ -88,14 +89,32 @@ impl Scene {
         let size = scaled_size(canvas, scale, document)?;
         let (scale, enlargement) = if canvas.pixel_art { (1.0, scale as u32) } else { (scale as f32, 1) };
 
-        let center = Vec2::from(canvas.size.map(|side| side as f32)) / 2.0;
-        let context = CanvasContext { center, scale, pixel_art: canvas.pixel_art, period, duration };
         let textures = TextureLoader::new(&mut document.files, &document.sources);
         let (mut assets, problems) = (Assets { textures, paths: PathLoader::default() }, Problems::default());
-        let hierarchy = &Hierarchy::new(&preset.layers, &problems);
-        let (layers, emitters) = layer::layers(hierarchy, canvas.seed, context, &mut assets, &problems);
-        let seeds = Seeds { canvas: canvas.seed, layer: Id::from_bytes(format!("{} canvas", canvas.seed).as_bytes()) };
-        let post = Step::all(&preset.post, MapContext { hierarchy, seeds, problems: &problems }, &mut assets.textures);
+        let own = &preset.scopes[0];
+        let camera = preset.camera.as_ref().map(|camera| Camera {
+            position: Motion::new(
+                camera.position.as_ref(),
+                (own.center, period),
+                camera.span,
+                &mut assets.paths,
+                &problems,
+            ),
+            angle: camera.angle.clone(),
+            zoom: camera.zoom.clone(),
+            center: own.center,
+            snaps: canvas.pixel_art,
+        });
+        let zoom = camera.as_ref().map_or(1.0, Camera::largest_zoom);
+        let context = CanvasContext { scale, zoom, pixel_art: canvas.pixel_art, period, duration };
+        let hierarchy = &Hierarchy::new(&preset.layers, &preset.scopes, &problems);
+        let (layers, emitters) = layer::layers(hierarchy, context, &mut assets, &problems);
+        let seeds = Seeds { canvas: canvas.seed, layer: own.id("canvas") };
+        let post = Step::all(
+            &preset.post,
+            MapContext { hierarchy, scope: 0, seeds, problems: &problems },
+            &mut assets.textures,
+        );
         let passes = Passes::new(&layers, &post, hierarchy, &problems);
         let has_large_textures = assets.textures.pixels() > LARGE_TEXTURES;
         document.problems.extend(problems.into_vec());
@@ -108,6 +127,8 @@ impl Scene {
             scale,
             enlargement,
             pixel_art: canvas.pixel_art,
+            bleeds: canvas.bleed,
+            camera,
             background: canvas.background.as_ref().map(|paint| Paint::new(paint, seeds)),
             backdrop: Paint::new(&canvas.backdrop, seeds),
             has_large_textures,
@@ -116,7 +137,7 @@ impl Scene {
             period,
             shutter: (0..samples).rev().map(earlier).collect(),
             layers,
-            layer_names: preset.layers.iter().enumerate().map(|(index, layer)| layer.name_at(index)).collect(),
+            layer_names: preset.layers.iter().filter(|layer| layer.scope == 0).map(|layer| layer.title()).collect(),
             emitters,
             steps: Grid::fitted(Time::SECOND, STEPS_PER_SECOND, period),
             post,
@@ -129,6 +150,11 @@ impl Scene {
         self.background.is_none().then_some(&self.backdrop)
     }
 
+    /// The first instant that anything shows in the frame at `time`.
+    pub fn earliest_shown(&self, time: Time) -> Time {
+        self.layers.iter().map(|layer| layer.holds.shown(time)).fold(time, Time::min) - self.shutter[0]
+    }
+
     /// The particle layer at `index`.
     pub fn emitter(&self, index: usize) -> &Emitter {
         self.layers[index].emitter().expect("only particle layers are looked up as emitters")
@@ -137,21 +163,15 @@ impl Scene {
 
 fn duration(canvas: &Canvas, document: &mut Document) -> f64 {
     match (&canvas.duration, &canvas.frames) {
-        (Some(duration), Some(frames)) => {
-            document.problems.push(frames.span.problem("use `frames` or `duration`, not both"));
-            duration.value
+        (Some(_), Some(frames)) => document.problems.push(frames.span.problem("use `frames` or `duration`, not both")),
+        (Some(duration), None) if duration.value * canvas.fps > limits::FRAMES.into() => {
+            document
+                .problems
+                .push(duration.span.problem(format!("this is more than the limit of {} frames", limits::FRAMES)));
         }
-        (Some(duration), None) => {
-            if duration.value * canvas.fps > limits::FRAMES.into() {
-                document
-                    .problems
-                    .push(duration.span.problem(format!("this is more than the limit of {} frames", limits::FRAMES)));
-            }
-            duration.value
-        }
-        (None, Some(frames)) => f64::from(frames.value) / canvas.fps,
-        (None, None) => 2.0,
+        _ => {}
     }
+    canvas.seconds()
 }
 
 fn scaled_size(canvas: &Canvas, scale: f64, document: &mut Document) -> Result<[u32; 2]> {

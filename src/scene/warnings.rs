@@ -25,12 +25,15 @@ pub fn idle_keys(preset: &Preset, scene: &Scene) -> Vec<Problem> {
     root.steps(scene);
 
     let followed = followed_names(&preset.layers);
-    let nodes = preset.tree.get("layer").and_then(Node::list).unwrap_or_default();
+    let models: HashSet<_> = preset.layers.iter().filter_map(|layer| layer.common.like.as_deref()).collect();
     // A particle layer's trail comes just before it.
-    for ((spec, node), layers) in preset.layers.iter().zip(nodes).zip(scene.layers.chunk_by(|a, b| a.place == b.place))
-    {
+    for (spec, layers) in preset.layers.iter().zip(scene.layers.chunk_by(|a, b| a.place == b.place)) {
+        // A layer that others are like may have keys for their sake.
+        let is_named_in =
+            |names: &HashSet<&str>| spec.common.name.as_ref().is_some_and(|name| names.contains(name.as_str()));
+        let Some(node) = spec.written.as_ref().filter(|_| !is_named_in(&models)) else { continue };
         let (mut table, layer) = (Table { node: Some(node), warnings: &mut warnings }, &layers[layers.len() - 1]);
-        let is_followed = spec.common.name.as_ref().is_some_and(|name| followed.contains(name.as_str()));
+        let is_followed = is_named_in(&followed);
         common(spec, layer, is_followed, &mut table);
         table.textures();
         table.steps(scene);
@@ -47,6 +50,7 @@ pub fn idle_keys(preset: &Preset, scene: &Scene) -> Vec<Problem> {
             }
             (Kind::Trail(_, source), Content::Trail(own)) => {
                 trail(own, &mut table);
+                table.idle("tilt", source.path.is_none() && !is_followed, "a trail's way lies in its parent's plane");
                 table.idle("prewarm", source.prewarm > 0.0 && scene.period.is_some(), LOOP_PREWARMS);
                 table.idle(
                     "prewarm",
@@ -154,16 +158,20 @@ fn mask(spec: &preset::Layer, table: &mut Table) {
 }
 
 fn has_noise(node: &Node) -> bool {
-    node.get("noise").is_some() || node.children().any(has_noise)
+    node.get("noise").or(node.get("wiggle")).is_some() || node.children().any(has_noise)
 }
 
 fn common(spec: &preset::Layer, layer: &Layer, is_followed: bool, table: &mut Table) {
     const ALONE: &str = "no particle carries or fires this layer";
     let is_alone = layer.placement.host == Host::Canvas;
+    table.idle("before", spec.common.before.is_some() && !spec.common.visible, "the layer is not visible");
     table.idle("chance", is_alone && spec.common.chance < 1.0, ALONE);
     if spec.layer_type == LayerType::Group {
         table.idle("inherit_color", true, "a group does not pass it on to its layers");
-        for key in ["position", "angle", "scale", "delay", "mask", "post", "blend", "opacity", "tint", "offset"] {
+        for key in [
+            "position", "angle", "scale", "tilt", "half", "fps", "delay", "mask", "post", "blend", "opacity", "tint",
+            "offset",
+        ] {
             table.idle(key, !is_followed, "no layer has this group as its `parent`");
         }
     } else {

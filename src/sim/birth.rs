@@ -91,7 +91,8 @@ fn pack(layer: &Layer, emitter: &Emitter, due: &[Due], instances: &[Instance], w
     let mut pack = Pack {
         len: due.len(),
         inherited: inherits.then(Box::default),
-        trajectory: emitter.forces.as_ref().map(|_| Box::new(Trajectory::new(window.steps.start))),
+        trajectory: emitter.forces.as_ref().map(|_| Trajectory::new(window.steps.start, layer.placement.is_tilted)),
+        plane: layer.placement.has_plane().then(Box::default),
         ..Pack::default()
     };
     for (lane, (birth, copy)) in due.iter().enumerate() {
@@ -108,6 +109,13 @@ fn set_out(pack: &mut Pack, lane: usize, emitter: &Emitter, birth: &Birth, insta
     let needs_velocity = emitter.aim == Aim::Motion || emitter.inherit_velocity != 0.0;
     let carried = if needs_velocity { instance.velocity(time) } else { Vec2::ZERO };
     let (pose, carried) = if emitter.local { (Pose::IDENTITY, pose.local_vector(carried)) } else { (pose, carried) };
+
+    let mut upright = pose;
+    if let Some(plane) = &mut pack.plane {
+        upright = if emitter.local { pose } else { instance.upright(time) };
+        plane.set_tilt(lane, &pose, &upright);
+        plane.horizons[lane] = instance.horizon(time);
+    }
 
     let spot = emitter.area.spot(id, emitter.even.then_some(turn));
     let direction =
@@ -132,8 +140,8 @@ fn set_out(pack: &mut Pack, lane: usize, emitter: &Emitter, birth: &Birth, insta
     pack.ageing[lane] = 1.0 / lifetime.max(Time::TICK).age();
     pack.position.set(lane, launch.position);
     pack.velocity.set(lane, velocity);
-    pack.angle[lane] = if emitter.appearance.face == Face::Fixed { pose.turn(0.0) } else { heading(launch.course) };
-    pack.scale[lane] = pose.magnification() * pose.handedness();
+    pack.angle[lane] = if emitter.appearance.face == Face::Fixed { upright.turn(0.0) } else { heading(launch.course) };
+    pack.scale[lane] = upright.magnification() * upright.handedness();
     if let Some(inherited) = &mut pack.inherited {
         let (hue, pixel) = (instance.inherited_hue(time), spot.color.unwrap_or([1.0; 3]));
         inherited.hosts[lane] = instance.serial;

@@ -6,12 +6,13 @@ use glam::Vec2;
 
 use super::history::MOMENT;
 use super::pack::{Pack, facing};
+use super::trajectory::Trajectory;
 use super::world::{Event, World};
 use crate::math::random::Id;
 use crate::math::simd::{splat, vectorized};
-use crate::math::{Drag, NoiseClock, Pose, Time};
-use crate::scene::{Emitter, Host, Layer, Placement};
-use crate::style::Face;
+use crate::math::{Drag, Horizon, NoiseClock, Pose, Time};
+use crate::scene::{Emitter, Host, Layer, Placement, PlaneOwner};
+use crate::style::{Face, Half};
 
 #[derive(Clone, Copy)]
 enum Anchor<'a> {
@@ -92,8 +93,46 @@ impl<'a> Instance<'a> {
         Some(host.life(time))
     }
 
+    /// What tells its host from others.
+    pub fn host_id(&self) -> Id {
+        match self.anchor {
+            Anchor::Canvas => Id::default(),
+            Anchor::Particle(host) => host.id(),
+            Anchor::Event(event) => event.id,
+        }
+    }
+
     pub fn pose(&self, time: Time) -> Pose {
-        let own = self.layer.placement.at(time.min(self.end) - self.start);
+        self.on_host(self.layer.placement.at(time.min(self.end) - self.start, self.host_id()), time)
+    }
+
+    /// Its pose with no tilt, which sizes and turns what faces the viewer.
+    pub fn upright(&self, time: Time) -> Pose {
+        match &self.layer.placement {
+            placement if placement.is_tilted => {
+                self.on_host(placement.upright(time.min(self.end) - self.start, self.host_id()), time)
+            }
+            _ => self.pose(time),
+        }
+    }
+
+    /// The half of its plane that shows, if not all does.
+    pub fn half(&self) -> Option<Half> {
+        self.layer.placement.halving.half
+    }
+
+    pub fn horizon(&self, time: Time) -> Horizon {
+        match (self.layer.placement.halving.plane, self.anchor) {
+            (PlaneOwner::Above(steps), _) => {
+                let (pivot, frame) = self.layer.placement.pivot(steps, time.min(self.end) - self.start, self.host_id());
+                Horizon::through(pivot, &self.on_host(frame, time))
+            }
+            (PlaneOwner::Carrier, Anchor::Particle(host)) => Horizon::everywhere(host.depth(time)),
+            (PlaneOwner::Carrier, _) => Horizon::default(),
+        }
+    }
+
+    fn on_host(&self, own: Pose, time: Time) -> Pose {
         match self.anchor {
             Anchor::Canvas => own,
             Anchor::Particle(host) => host.pose(time).then(&own),
@@ -105,7 +144,7 @@ impl<'a> Instance<'a> {
     pub fn position(&self, time: Time) -> Vec2 {
         match self.anchor {
             Anchor::Particle(host) if self.layer.placement.is_identity() => host.motion(time).0,
-            Anchor::Canvas => self.layer.placement.position(time - self.start),
+            Anchor::Canvas => self.layer.placement.position(time - self.start, Id::default()),
             _ => self.pose(time).position,
         }
     }
@@ -253,9 +292,20 @@ impl<'a> Particle<'a> {
         self.carrier().map_or(Pose::IDENTITY, |carrier| carrier.pose(time))
     }
 
+    /// The same with no tilt.
+    pub fn upright_frame(&self, time: Time) -> Pose {
+        self.carrier().map_or(Pose::IDENTITY, |carrier| carrier.upright(time))
+    }
+
     /// Position and velocity on the canvas. They hold still before its birth and after its death.
     #[inline]
     pub fn motion(&self, time: Time) -> (Vec2, Vec2) {
+        self.travel(time, true)
+    }
+
+    /// With `is_lifted`, all of its motion. Without, a particle in a tilted plane stays in that.
+    #[inline]
+    fn travel(&self, time: Time, is_lifted: bool) -> (Vec2, Vec2) {
         let (Self { pack, lane, .. }, emitter) = (*self, self.emitter());
         let time = time.clamp(self.born(), self.dies());
         let on_canvas = |(position, velocity)| match emitter.local.then(|| self.frame(time)) {
@@ -263,18 +313,31 @@ impl<'a> Particle<'a> {
             None => (position, velocity),
         };
         if let Some(trajectory) = &pack.trajectory {
-            return on_canvas(trajectory.leg(self.world.scene.steps, time).at(lane, [self.born(), self.dies()], time));
+            let along =
+                |path: &Trajectory| path.leg(self.world.scene.steps, time).at(lane, [self.born(), self.dies()], time);
+            let (position, velocity) = on_canvas(along(trajectory));
+            let lift = trajectory.lift.as_deref().filter(|_| is_lifted).map(along);
+            return lift.map_or((position, velocity), |(height, rise)| (position + height, velocity + rise));
         }
         let age = pack.age(lane, time);
         let drag =
             if emitter.drag.is_zero() { Drag::none(age) } else { Drag::over(age, emitter.drag.drawn(self.id())) };
-        drag.fallen(on_canvas(drag.coasted(pack.position.get(lane), pack.velocity.get(lane))), emitter.gravity)
+        let coasted = on_canvas(drag.coasted(pack.position.get(lane), pack.velocity.get(lane)));
+        if is_lifted { drag.fallen(coasted, emitter.gravity) } else { coasted }
+    }
+
+    /// Negative in the far half of its plane.
+    pub fn depth(&self, time: Time) -> f32 {
+        let (time, at_birth) =
+            (time.clamp(self.born(), self.dies()), self.pack.plane.as_ref().map(|plane| plane.horizons[self.lane]));
+        let horizon = self.carrier().map(|carrier| carrier.horizon(time)).or(at_birth).unwrap_or_default();
+        horizon.depth(self.travel(time, !self.world.scene.layers[self.layer].placement.is_tilted).0)
     }
 
     pub fn pose(&self, time: Time) -> Pose {
         let time = time.clamp(self.born(), self.dies());
         let (appearance, frame, (position, velocity)) =
-            (&self.emitter().appearance, self.frame(time), self.motion(time));
+            (&self.emitter().appearance, self.upright_frame(time), self.motion(time));
         let angle = frame.turn(self.pack.angle[self.lane]);
         let angle = if appearance.face == Face::Velocity { facing(velocity, angle) } else { angle };
         let age = self.pack.age(self.lane, time);

@@ -11,6 +11,7 @@ mod history;
 mod instance;
 mod obstacle;
 mod pack;
+mod plane;
 mod spacing;
 mod step;
 mod trajectory;
@@ -20,7 +21,7 @@ mod world;
 use std::time::Instant;
 
 pub use budget::foresee;
-pub use instance::Instance;
+pub use instance::{Instance, Particle};
 pub use pack::Pack;
 pub use view::View;
 
@@ -78,7 +79,7 @@ impl<'s> Sim<'s> {
     }
 
     /// Makes `time` the earliest that can be looked at, and simulates up to it.
-    pub fn seek(&mut self, time: Time) -> Result<()> {
+    fn seek(&mut self, time: Time) -> Result<()> {
         let scene = self.world.scene;
         let start = scene.steps.index(self.history.start_for(time));
         let start = start - start.rem_euclid(self.steps_per_window);
@@ -93,7 +94,7 @@ impl<'s> Sim<'s> {
 
     /// Makes the instants that the frame at `time` averages the earliest that can be looked at, and simulates them.
     pub fn cover_frame(&mut self, time: Time) -> Result<()> {
-        self.seek(time - self.world.scene.shutter[0])?;
+        self.seek(self.world.scene.earliest_shown(time))?;
         self.extend(time)
     }
 

@@ -3,6 +3,7 @@
 use fearless_simd::prelude::*;
 use glam::Vec2;
 
+use super::plane::Plane;
 use super::trajectory::Trajectory;
 use crate::math::random::Id;
 use crate::math::simd::{LANES, Lanes, lanewise, load, saturate};
@@ -33,6 +34,7 @@ pub struct Pack {
     pub scale: [f32; LANES],
     pub inherited: Option<Box<Inherited>>,
     pub trajectory: Option<Box<Trajectory>>,
+    pub plane: Option<Box<Plane>>,
 }
 
 /// What only some layers' particles take from where they were born.
@@ -47,7 +49,8 @@ pub struct Inherited {
 impl Pack {
     pub fn bytes(&self) -> usize {
         let inherited = self.inherited.as_ref().map_or(0, |_| size_of::<Inherited>());
-        size_of::<Self>() + inherited + self.trajectory.as_ref().map_or(0, |trajectory| trajectory.bytes())
+        let plane = self.plane.as_ref().map_or(0, |_| size_of::<Plane>());
+        size_of::<Self>() + inherited + plane + self.trajectory.as_ref().map_or(0, |trajectory| trajectory.bytes())
     }
 
     /// Whether any of it may be alive from `from` to `to`.

@@ -9,12 +9,13 @@ use super::erosion::Erosions;
 use super::instance::Instance;
 use super::obstacle::Obstacle;
 use super::pack::Pack;
+use super::plane::{Plane, squashed, turned, unsquashed};
 use super::trajectory::{Trajectory, Waypoint};
 use super::view::emitter_poses;
 use super::world::{Window, World};
 use crate::math::simd::{LANES, Lanes, saturate, set_bits, splat, vectorized};
 use crate::math::vectors::{Vectors, vectorwise};
-use crate::math::{CurlField, Pose, Time};
+use crate::math::{CurlField, Drag, Pose, Time};
 use crate::scene::{Emitter, Forces, Scene};
 
 const PACKS_PER_TASK: usize = 16;
@@ -46,7 +47,7 @@ pub fn fly(world: &mut World, erosions: &Erosions, layer: usize, window: &Window
         // Paths are most of a swarm's memory, and doubling would waste up to half of it.
         trajectory.path.reserve_exact(steps.len());
         vectorized!(simd => for step in &steps {
-            let frames = emitter.local.then(|| emitter_poses(world, layer, pack, step.from));
+            let frames = emitter.local.then(|| emitter_poses(world, layer, pack, |particle| particle.frame(step.from)));
             Stepper { emitter, forces, step, frames: frames.as_ref() }.advance(simd, pack, &mut trajectory, &mut hits);
         });
         pack.trajectory = Some(trajectory);
@@ -103,20 +104,28 @@ impl Stepper<'_> {
         let (age_before, age_after) = (pack.ages(simd, step.from), pack.ages(simd, step.to));
         let (life_before, life_after) = (pack.lives(age_before), pack.lives(age_after));
         let (seconds, life) = (age_after - age_before, (life_before + life_after) * 0.5);
-        let before = trajectory.path[trajectory.path.len() - 1];
+        let (before, plane) = (trajectory.last(), pack.plane.as_deref().filter(|_| trajectory.lift.is_some()));
         let (start, origin) = (before.position.load(simd), trajectory.origin.load(simd));
         let (mut course, mut drift) = (trajectory.course.load(simd), trajectory.drift.load(simd));
 
         // Forces are felt half a step on, which keeps orbits from gaining energy.
         let middle = start + before.velocity.load(simd) * (seconds * 0.5);
-        let (acceleration, mut carried) =
-            (self.acceleration(pack, life, middle, origin), self.carried(pack, life, middle));
+        let (drags, zero) = (pack.drags(emitter, seconds), Vectors::splat(simd, Vec2::ZERO));
+        let mut lifted = None;
+        let (gravity, mut carried, height) = match &mut trajectory.lift {
+            Some(lift) => {
+                lifted = Some(self.rise(lift, pack, (life, seconds), &drags, middle));
+                (zero, zero, Some(self.own_vectors(lift.last().position.load(simd))))
+            }
+            None => (self.own_vectors(Vectors::splat(simd, emitter.gravity)), self.carried(pack, life, middle), None),
+        };
+        let acceleration = self.about_origin(gravity, (pack, plane), life, middle - origin);
+        let acceleration =
+            self.attracted(acceleration, if let Some(height) = height { middle + height } else { middle });
         if emitter.direction.changes() {
-            course = course.rotated(Vectors::unit(
-                emitter.direction.at_lanes(ids, life_after) - emitter.direction.at_lanes(ids, life_before),
-            ));
+            let degrees = emitter.direction.at_lanes(ids, life_after) - emitter.direction.at_lanes(ids, life_before);
+            course = turned(plane, course, Vectors::unit(degrees));
         }
-        let drags = pack.drags(emitter, seconds);
         let mut shift = (course * emitter.speed.at_lanes(ids, life) + drift) * drags.coast + acceleration * drags.fall;
         (course, drift) = (course * drags.decay, drift * drags.decay + acceleration * drags.coast);
         let speed = emitter.speed.at_lanes(ids, life_after);
@@ -127,11 +136,11 @@ impl Stepper<'_> {
         let mut end = start + shift + carried * seconds;
         if let Some([degrees_a_second, radius]) = &forces.orbit {
             let turn = Vectors::unit(degrees_a_second.at_lanes(ids, life) * seconds);
-            let (spoke, arm) = (trajectory.spoke.load(simd).rotated(turn), end - origin);
-            let swing = arm.rotated(turn) - arm
+            let (spoke, arm) = (turned(plane, trajectory.spoke.load(simd), turn), end - origin);
+            let swing = turned(plane, arm, turn) - arm
                 + spoke * (radius.at_lanes(ids, life_after) - radius.at_lanes(ids, life_before));
             (end, carried) = (end + swing, carried + swing * (1.0 / seconds.max(1e-6)));
-            (course, trajectory.spoke) = (course.rotated(turn), spoke.store());
+            (course, trajectory.spoke) = (turned(plane, course, turn), spoke.store());
         }
 
         let moving = seconds.simd_gt(0.0);
@@ -139,12 +148,40 @@ impl Stepper<'_> {
         let mut after = Waypoint { position: end.store(), velocity: velocity.store() };
         (trajectory.course, trajectory.drift) =
             (course.store(), drift.chosen(moving, trajectory.drift.load(simd)).store());
-        let near = step.obstacles.iter().fold(0, |near, obstacle| near | obstacle.may_touch(start, end));
-        for lane in set_bits(near & moving.to_bitmask()) {
-            self.collide(pack, trajectory, lane, &mut after, speed[lane], hits);
+        if let (Some(lift), Some(lifted)) = (&mut trajectory.lift, lifted) {
+            // A collision changes only the lift.
+            let (from, mut to) = (before.plus(&lift.last(), splat(simd, 1.0)), after.plus(&lifted, splat(simd, 1.0)));
+            let has_hit = self.collide(pack, lift, (&from, &mut to), (moving.to_bitmask(), zero.x), hits);
+            lift.path.push_back(if has_hit { to.plus(&after, splat(simd, -1.0)) } else { lifted });
+        } else {
+            self.collide(pack, trajectory, (&before, &mut after), (moving.to_bitmask(), speed), hits);
         }
-        self.absorb(pack, start, &mut after, moving.to_bitmask());
+        self.absorb(pack, (start, height.unwrap_or(zero)), &mut after, moving.to_bitmask());
         trajectory.path.push_back(after);
+    }
+
+    /// Where gravity and the air take the `lift` of particles that are at `middle` in their plane.
+    #[inline(always)]
+    fn rise<S: Simd>(
+        &self,
+        lift: &mut Trajectory,
+        pack: &Pack,
+        (life, seconds): (Lanes<S>, Lanes<S>),
+        drags: &Drag<Lanes<S>>,
+        middle: Vectors<S>,
+    ) -> Waypoint {
+        let (simd, before) = (life.simd, lift.last());
+        let (gravity, height, fall) =
+            (Vectors::splat(simd, self.emitter.gravity), before.position.load(simd), lift.drift.load(simd));
+        let air = Self { frames: None, ..*self }.carried(pack, life, middle + height);
+        let (mut shift, mut fall) =
+            (fall * drags.coast + gravity * drags.fall, fall * drags.decay + gravity * drags.coast);
+        if let Some(most) = self.forces.max_speed {
+            (shift, fall) = (shift.at_most(seconds * most), fall.at_most(splat(simd, most)));
+        }
+        lift.drift = fall.store();
+        let velocity = (fall + air).chosen(seconds.simd_gt(0.0), before.velocity.load(simd));
+        Waypoint { position: (height + shift + air * seconds).store(), velocity: velocity.store() }
     }
 
     /// A point of the canvas in the particles' own coordinates.
@@ -163,23 +200,30 @@ impl Stepper<'_> {
         vectorwise!(vectors.x.simd, lane => frames[lane].local_vector(stored.get(lane)))
     }
 
+    /// `total`, with the accelerations of particles that lie `arm` from where their emitter was.
     #[inline(always)]
-    fn acceleration<S: Simd>(
+    fn about_origin<S: Simd>(
         &self,
-        pack: &Pack,
+        mut total: Vectors<S>,
+        (pack, plane): (&Pack, Option<&Plane>),
         life: Lanes<S>,
-        position: Vectors<S>,
-        origin: Vectors<S>,
+        arm: Vectors<S>,
     ) -> Vectors<S> {
-        let mut total = self.own_vectors(Vectors::splat(life.simd, self.emitter.gravity));
         if let Some(radial) = &self.forces.radial {
-            total = total + (position - origin).normalized() * radial.at_lanes(&pack.ids, life);
+            total = total + squashed(plane, unsquashed(plane, arm).normalized()) * radial.at_lanes(&pack.ids, life);
         }
         if let Some(tangential) = &self.forces.tangential {
-            total = total + (position - origin).normalized().perp() * tangential.at_lanes(&pack.ids, life);
+            total = total
+                + squashed(plane, unsquashed(plane, arm).normalized().perp()) * tangential.at_lanes(&pack.ids, life);
         }
+        total
+    }
+
+    /// `total`, with the pulls of the attractors.
+    #[inline(always)]
+    fn attracted<S: Simd>(&self, mut total: Vectors<S>, position: Vectors<S>) -> Vectors<S> {
         for (attractor, &(centre, strength)) in self.forces.attractors.iter().zip(&self.step.pulls) {
-            let towards = self.own_point(life.simd, centre) - position;
+            let towards = self.own_point(position.x.simd, centre) - position;
             total = total + towards.normalized() * ((1.0 - towards.length() * attractor.fade).max(0.0) * strength);
         }
         total
@@ -207,18 +251,33 @@ impl Stepper<'_> {
         (from + (to - from).scaled(share.into())).min(to - Time::TICK).max(from)
     }
 
-    fn collide(
+    /// Bounces those of the `moving` particles that hit something on their way, and returns whether any came near.
+    #[inline(always)]
+    fn collide<S: Simd>(
+        &self,
+        pack: &mut Pack,
+        trajectory: &mut Trajectory,
+        (before, after): (&Waypoint, &mut Waypoint),
+        (moving, speed): (u64, Lanes<S>),
+        hits: &mut Vec<Hit>,
+    ) -> bool {
+        let (start, end) = (before.position.load(speed.simd), after.position.load(speed.simd));
+        let near = moving & self.step.obstacles.iter().fold(0, |near, obstacle| near | obstacle.may_touch(start, end));
+        set_bits(near).for_each(|lane| self.bounce(pack, trajectory, lane, (before, after), speed[lane], hits));
+        near != 0
+    }
+
+    fn bounce(
         &self,
         pack: &mut Pack,
         trajectory: &mut Trajectory,
         lane: usize,
-        after: &mut Waypoint,
+        (before, after): (&Waypoint, &mut Waypoint),
         speed: f32,
         hits: &mut Vec<Hit>,
     ) {
         let Some(collide) = &self.forces.collide else { return };
         let (course, velocity) = (trajectory.course.get(lane), after.velocity.get(lane));
-        let before = &trajectory.path[trajectory.path.len() - 1];
         let mut motion = Move {
             from: before.position.get(lane),
             to: after.position.get(lane),
@@ -243,13 +302,19 @@ impl Stepper<'_> {
         );
     }
 
-    /// Ends the `moving` particles that pass too near an attractor.
+    /// Ends the `moving` particles that pass too near an attractor, at this `height` above their plane.
     #[inline(always)]
-    fn absorb<S: Simd>(&self, pack: &mut Pack, start: Vectors<S>, after: &mut Waypoint, moving: u64) {
+    fn absorb<S: Simd>(
+        &self,
+        pack: &mut Pack,
+        (start, height): (Vectors<S>, Vectors<S>),
+        after: &mut Waypoint,
+        moving: u64,
+    ) {
         let simd = start.x.simd;
         for (attractor, &(centre, _)) in self.forces.attractors.iter().zip(&self.step.pulls) {
             if attractor.absorb > 0.0 {
-                let (way, towards) = (after.position.load(simd) - start, self.own_point(simd, centre) - start);
+                let (way, towards) = (after.position.load(simd) - start, self.own_point(simd, centre) - height - start);
                 let share = saturate(towards.dot(way) / way.dot(way).max(1e-12));
                 let nearest = (start + way * share).store();
                 for lane in set_bits((towards - way * share).length().simd_le(attractor.absorb).to_bitmask() & moving) {

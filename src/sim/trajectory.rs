@@ -2,9 +2,10 @@
 
 use std::collections::VecDeque;
 
+use fearless_simd::prelude::*;
 use glam::Vec2;
 
-use crate::math::simd::LANES;
+use crate::math::simd::{LANES, Lanes};
 use crate::math::vectors::VectorArray;
 use crate::math::{Grid, Time};
 
@@ -22,12 +23,26 @@ pub struct Trajectory {
     /// The way out from the origin, for each pixel of an orbit's radius.
     pub spoke: VectorArray,
     pub hits: [u32; LANES],
+    /// In a tilted plane: what gravity, the air and collisions add on the canvas, which `path` then leaves out.
+    pub lift: Option<Box<Trajectory>>,
 }
 
 #[derive(Clone, Copy, Default)]
 pub struct Waypoint {
     pub position: VectorArray,
     pub velocity: VectorArray,
+}
+
+impl Waypoint {
+    /// With `other` added so many `times`.
+    #[inline(always)]
+    pub fn plus<S: Simd>(&self, other: &Self, times: Lanes<S>) -> Self {
+        let simd = times.simd;
+        Self {
+            position: (self.position.load(simd) + other.position.load(simd) * times).store(),
+            velocity: (self.velocity.load(simd) + other.velocity.load(simd) * times).store(),
+        }
+    }
 }
 
 /// How a particle sets out.
@@ -48,8 +63,13 @@ pub struct Leg<'a> {
 }
 
 impl Trajectory {
-    pub fn new(first_step: i64) -> Self {
-        Self { first_step, path: [Waypoint::default()].into(), ..Self::default() }
+    pub fn new(first_step: i64, is_tilted: bool) -> Box<Self> {
+        let lift = is_tilted.then(|| Self::new(first_step, false));
+        Box::new(Self { first_step, path: [Waypoint::default()].into(), lift, ..Self::default() })
+    }
+
+    pub fn last(&self) -> Waypoint {
+        self.path[self.path.len() - 1]
     }
 
     pub fn launch(&mut self, lane: usize, launch: &Launch, orbit_radius: f32, velocity: Vec2) {
@@ -62,13 +82,14 @@ impl Trajectory {
     }
 
     pub fn bytes(&self) -> usize {
-        size_of::<Self>() + self.path.len() * size_of::<Waypoint>()
+        size_of::<Self>() + self.path.len() * size_of::<Waypoint>() + self.lift.as_deref().map_or(0, Self::bytes)
     }
 
     pub fn forget(&mut self, before_step: i64) {
         let stale = (before_step - self.first_step).clamp(0, self.path.len() as i64 - 1);
         self.path.drain(..stale as usize);
         self.first_step += stale;
+        self.lift.iter_mut().for_each(|lift| lift.forget(before_step));
     }
 
     #[inline(always)]

@@ -56,6 +56,21 @@ fn the_tutorials_pictures_show_its_steps() {
 }
 
 #[test]
+fn the_examples_of_staging_show_what_their_text_says() {
+    let effects: Vec<_> = toml_blocks(&page("docs/staging.md")).map(effect).collect();
+    let [orbit, shaken, barrage] = &effects[..] else { panic!("each block needs a check here") };
+    assert!(effects.iter().all(|effect| effect.warnings().is_empty()));
+    // The pillar hides the far half of the ring, and the near half hides the pillar.
+    let frame = orbit.frame(0).unwrap();
+    assert_eq!([frame.pixel(256, 216), frame.pixel(256, 296)], [[112, 128, 144, 255], [255, 215, 0, 255]]);
+    let still = effect("extends = 'explosion'");
+    assert!(
+        shaken.frame(5).unwrap() != still.frame(5).unwrap() && shaken.frame(30).unwrap() == still.frame(30).unwrap()
+    );
+    assert!(total(&barrage.frame(40).unwrap(), 0) > 1000.0);
+}
+
+#[test]
 fn each_recipe_has_its_picture() {
     let recipes = page("docs/recipes.md");
     let sections: Vec<_> = recipes.split("\n## ").skip(1).collect();
@@ -85,8 +100,11 @@ fn every_key_has_a_description_and_is_in_the_reference() {
             .chain(schema.as_array().into_iter().flatten());
         inner.for_each(|inner| keys(inner, found));
     }
-    let (schema, reference, mut found) =
-        (fizgig::schema(), page("docs/presets.md") + &page("docs/compositing.md"), Vec::new());
+    let (schema, reference, mut found) = (
+        fizgig::schema(),
+        ["presets", "compositing", "staging"].map(|name| page(&format!("docs/{name}.md"))).concat(),
+        Vec::new(),
+    );
     keys(&schema, &mut found);
     let is_documented = |key: &str| {
         [format!("`{key}`"), format!("{key} = "), format!("[{key}]")].iter().any(|mention| reference.contains(mention))

@@ -14,11 +14,12 @@ fn some(rng: &mut Rng, groups: &[&str]) -> String {
 }
 
 const COMMON: &[&str] = &[
-    "position = [9, 12] | position = { orbit = [20, 15], radius = 11, period = -0.5 } | position = { path = 'M 3 3 L 40 9 L 9 30 Z', duration = 1 } \
+    "position = [9, 12] | position = { wiggle = 9 } | position = { orbit = [20, 15], radius = 11, period = -0.5 } | position = { path = 'M 3 3 L 40 9 L 9 30 Z', duration = 1 } \
      | position = { keys = [[0.1, [5, 5]], [0.4, [30, 9], 'out-back'], [0.5, [2, 25], 'step'], [0.9, [5, 5]]] }",
-    "angle = 33 | angle = { keys = [[0, 0], [1, 360]] }",
+    "angle = 33 | angle = { wiggle = 40, rate = 3.3 } | angle = { keys = [[0, 0], [1, 360]] }",
     "scale = { x = -1, y = 0.5 } | scale = { keys = [[0, 0], [0.5, 2], [1, 0]] }",
     "delay = 0.23",
+    "tilt = 60 | tilt = { keys = [[0, 0], [1, 180]] }, half = 'near' | half = 'far' | fps = 3.7",
     "blend = 'add' | blend = 'screen' | blend = 'multiply' | blend = 'subtract' | blend = 'erase' | blend = { src = 'src-alpha', dst = 'one-minus-src-color' }",
     "tint = '#f80c' | tint = 2 | offset = { keys = [[0, 0], [1, 'blue']] }",
     "inherit_color = true",
@@ -29,20 +30,21 @@ const COMMON: &[&str] = &[
 const GATHERING: &[&str] = &[
     "mask = 'wall' | mask = { map = { noise = 'clouds' }, cutoff = { keys = [[0, 0], [1, 1]] } } | visible = false",
     "opacity = 0.6 | offset = 0.2 | blend = 'add' | blend = 'multiply'",
-    STEPS,
+    "post = [{ type = 'displace', map = { layer = 'wall' }, amount = 3 }, { type = 'outline' }] | post = [{ type = 'threshold' }]",
 ];
 const STEPS: &str = "post = [{ type = 'ramp', stops = [[0, 'transparent'], [0.3, 'red', 'step'], [1, 'white']] }, { type = 'outline' }] \
      | post = [{ type = 'displace', map = { noise = 'clouds', size = 9, scroll = [3, 20] }, amount = 3 }, { type = 'threshold' }] \
      | post = [{ type = 'shadow', radius = 2, color = 'navy' }, { type = 'ramp', by = 'brightness', stops = ['blue', 'gold'] }] \
      | post = [{ type = 'blur', radius = 3 }, { type = 'outline', side = 'inside', width = { keys = [[0, 0], [1, 9]] } }]";
-const WALLS: [&str; 4] = [
+const WALLS: [&str; 5] = [
+    "circle = { wiggle = 4, around = { x = 20, y = 6 } }, stroke = { width = 2 }",
     "rect = [30, 3], fill = { noise = 'clouds', size = 5, rate = 1, stops = ['red', 'blue'] }",
     "circle = { keys = [[0, 0], [0.7, 25]] }, stroke = { width = 1 }",
     "rect = { keys = [[0, [40, 9]], [1, [5, 30]]] }, fill = 'teal', stroke = { width = 0.7 }",
     "path = 'M -20 -9 L 0 12 L 20 -9', stroke = { width = { keys = [[0, 0], [0.5, 6], [1, 0]] } }",
 ];
 const PARTICLES: &[&str] = &[
-    "rate = 13 | rate = { keys = [[0, 0], [0.6, 30, 'in-quad']] } | spacing = 7",
+    "rate = 13 | rate = { wiggle = 20, around = 10 } | rate = { keys = [[0, 0], [0.6, 30, 'in-quad']] } | spacing = 7",
     "lifetime = [0, 1.4] | lifetime = 0.3",
     "speed = [0, 40] | speed = { from = 30, to = 0 }",
     "aim = 'outward' | aim = 'motion' | even = true",
@@ -89,6 +91,11 @@ pub fn random_preset(seed: u64) -> String {
         };
         layers.push(format!("name = 'l{index}'{parent}, {own}{}", some(&mut rng, COMMON)));
     }
+    layers.extend(rng.bool().then(|| "name = 'twin', like = 'l3', before = 'l1'".into()));
+    layers.extend(
+        rng.bool().then(|| format!("type = 'effect', preset = 'tests/data/part.toml', parent = 'l{}'", rng.u32(..4))),
+    );
+    let camera = some(&mut rng, &["position = { wiggle = 5 }", "angle = 20 | zoom = { keys = [[0, 0.5], [1, 3]] }"]);
     let canvas = format!(
         "size = [{}, {}], duration = 1, fps = 5, seed = {seed}{}",
         rng.u32(1..70),
@@ -104,5 +111,6 @@ pub fn random_preset(seed: u64) -> String {
         ],
     );
     preset(&canvas, &layers.iter().map(String::as_str).collect::<Vec<_>>())
+        + &format!("camera = {{ {} }}\n", camera.trim_start_matches(','))
         + &format!("post = [{}]", post.trim_start_matches(','))
 }

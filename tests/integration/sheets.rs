@@ -174,3 +174,28 @@ fn extrusion_repeats_each_edge_and_godots_margins_undo_a_crop() {
     assert_eq!(corners, [RED, [0, 255, 0, 255], [0, 0, 255, 255], WHITE]);
     assert!(sandbox.text("a.tres").contains("region = Rect2(1, 1, 2, 2)\nmargin = Rect2(11, 8, 30, 30)"));
 }
+
+#[test]
+fn a_contact_sheet_takes_its_columns_and_cells_and_skips_an_empty_start() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "a.toml",
+        preset("size = [200, 160], frames = 7", &["type = 'shape', rect = [999, 999], fill = 'red', delay = 0.01"]),
+    );
+    sandbox.succeed("render a.toml --format contact --columns 3 --cells 6 -o a.png");
+    let sheet = sandbox.image("a.png");
+    assert_eq!((sheet.dimensions(), sheet[(50, 50)].0), ((3 * 206 + 6, 2 * 180 + 6), RED));
+    sandbox.run("render a.toml --cells 6").expect(2, "`--cells` is only for `--format contact`");
+}
+
+#[test]
+fn an_effect_that_bleeds_gets_no_note_about_the_edge() {
+    let sandbox = Sandbox::new();
+    for (bleed, is_noted) in [(false, true), (true, false)] {
+        sandbox.write(
+            "a.toml",
+            preset(&format!("size = [9, 9], frames = 1, bleed = {bleed}"), &["type = 'shape', rect = [99, 2]"]),
+        );
+        assert_eq!(sandbox.succeed("render a.toml --format sheet").err.contains("cuts the effect off"), is_noted);
+    }
+}

@@ -176,7 +176,7 @@ fn a_displacement_moves_the_picture_by_amount_times_value() {
     };
     let canvas = "size = [80, 80]";
     assert_spots(&moved(canvas, "map = [0.25, 0.25, 0.25], amount = 30, direction = 90"), &[[30.0, 47.5]], 0.02);
-    assert_spots(&moved(canvas, "map = { layer = 'map' }, amount = 20"), &[[36.0, 48.0]], 0.05);
+    assert_spots(&moved(canvas, "map = { layer = 'map' }, amount = 20 }, { type = 'outline'"), &[[36.0, 48.0]], 0.05);
     assert_spots(
         &moved("size = [80, 80], scale = 2", "map = 'white', amount = -9, direction = 0"),
         &[[42.0, 80.0]],

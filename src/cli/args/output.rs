@@ -27,6 +27,9 @@ pub struct OutputFlags {
     /// Shrink the canvas to what the animation touches
     #[arg(long)]
     crop: bool,
+    /// How many frames a contact sheet shows; 12 by default
+    #[arg(long, value_name = "N")]
+    cells: Option<u32>,
     #[command(flatten)]
     sheet: SheetFlags,
 }
@@ -34,7 +37,7 @@ pub struct OutputFlags {
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Sprite sheet")]
 pub struct SheetFlags {
-    /// Frames in each row of the grid
+    /// Frames in each row of the grid, or of a contact sheet
     #[arg(long, value_name = "N", conflicts_with = "pack")]
     columns: Option<u32>,
     /// Cut the empty border off each frame
@@ -81,11 +84,11 @@ pub enum FormatName {
 
 impl OutputFlags {
     pub fn export(&self) -> Export {
-        let Self { format, frame, quality, max_size, matte, premultiplied, crop, sheet } = self.clone();
+        let Self { format, frame, quality, max_size, matte, premultiplied, crop, cells, sheet } = self.clone();
         let SheetFlags { columns, trim, pack, padding, extrude, max_page, godot } = sheet;
         let sheet = SheetLayout { columns, trim, pack, padding, extrude, max_page, godot };
         let format = format.map(Format::from);
-        Export { format, frame, quality, max_size, matte, premultiplied, crop, literal_name: false, sheet }
+        Export { format, frame, quality, max_size, matte, premultiplied, crop, literal_name: false, cells, sheet }
     }
 }
 

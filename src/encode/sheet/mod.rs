@@ -128,11 +128,14 @@ fn cuts(animation: &Animation, pieces: &[Piece]) -> Vec<String> {
             row => (left == 0 && shows(&row[0])) || (left + pixels.width == width && shows(&row[row.len() - 1])),
         })
     };
-    let at_edge = pieces.iter().position(meets_edge).map(|index| animation.timing.frames.start as usize + index);
+    let at_edge = (!animation.bleeds)
+        .then(|| pieces.iter().position(meets_edge))
+        .flatten()
+        .map(|index| animation.timing.frames.start as usize + index);
     let is_unfinished =
         !animation.timing.loops() && pieces.len() > 1 && pieces[pieces.len() - 1].pixels.pixels.iter().any(shows);
     let at_edge = at_edge.map(|frame| {
-        format!("the edge of the canvas cuts the effect off, first in frame {frame}; a larger `size` would hold it")
+        format!("the edge of the canvas cuts the effect off, first in frame {frame}; a larger `size` would hold it, and `bleed = true` say that this is meant")
     });
     let at_end = is_unfinished.then(|| {
         "the effect still shows in the last frame; a longer `duration` would let it end, or `loop = true` repeat".into()

@@ -23,9 +23,23 @@ impl<'a> Fields<'a> {
 
     /// The value of `key`, unless it is absent or wrong.
     pub fn optional<T: Read>(&mut self, key: &'static str, bounds: Option<Bounds>) -> Option<T> {
+        self.value(key, bounds, T::read)
+    }
+
+    /// The value of `key`, or its `default` if it is absent or wrong.
+    pub fn or_default<T: Read>(&mut self, key: &'static str, bounds: Option<Bounds>, default: impl Fn() -> T) -> T {
+        self.value(key, bounds, |node, reader| T::read_over(node, reader, &default)).unwrap_or_else(&default)
+    }
+
+    fn value<T>(
+        &mut self,
+        key: &'static str,
+        bounds: Option<Bounds>,
+        read: impl FnOnce(&Node, Reader) -> Reading<T>,
+    ) -> Option<T> {
         self.known.push(key);
         let reader = bounds.map_or(self.reader, |bounds| self.reader.within(bounds));
-        reader.read(self.table.get(key)?).map_err(|problem| reader.report(problem)).ok()
+        read(self.table.get(key)?, reader.at_key(key)).map_err(|problem| reader.report(problem)).ok()
     }
 
     pub fn required<T: Read>(&mut self, key: &'static str, bounds: Option<Bounds>) -> Option<T> {
@@ -104,10 +118,7 @@ macro_rules! table {
     (@name $field:ident) => { stringify!($field).trim_start_matches("r#") };
     (@take $fields:ident, $field:ident, $bounds:expr) => { $fields.required(table!(@name $field), $bounds) };
     (@take $fields:ident, $field:ident, $bounds:expr, $default:expr) => {
-        match $fields.optional(table!(@name $field), $bounds) {
-            None => Some($default),
-            given => given,
-        }
+        Some($fields.or_default(table!(@name $field), $bounds, || $default))
     };
     (@required) => { true };
     (@required $default:expr) => { false };

@@ -8,5 +8,5 @@ pub mod schema;
 pub use bounds::{ANY, Bounds, NOT_NEGATIVE, POSITIVE, SEED, SHARE};
 pub use fields::{Fields, Keyed, read_choice, read_table};
 pub(crate) use fields::{choice, table};
-pub use reader::{Findings, Read, Reader, Reading};
+pub use reader::{Findings, Read, Reader, Reading, Wiggles};
 pub use schema::Describer;

@@ -8,6 +8,8 @@ use super::bounds::{ANY, Bounds};
 use super::schema;
 use super::schema::Describer;
 use crate::diagnostics::{At, Problem, Problems, Speller};
+use crate::math::Time;
+use crate::math::random::Id;
 use crate::preset::source::{Node, Value};
 
 pub type Reading<T> = Result<T, Problem>;
@@ -16,8 +18,27 @@ pub type Reading<T> = Result<T, Problem>;
 pub trait Read: Sized {
     fn read(node: &Node, reader: Reader) -> Reading<Self>;
 
+    /// Like [`Self::read`], for a key that has a `default`, which the value may build on.
+    fn read_over(node: &Node, reader: Reader, _default: impl Fn() -> Self) -> Reading<Self> {
+        Self::read(node, reader)
+    }
+
+    /// Whether it can wiggle over time, and along which axes.
+    const WIGGLES: Wiggles = Wiggles::Never;
+
     /// The JSON Schema of the forms that `read` accepts.
     fn schema(describer: Describer) -> Json;
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Wiggles {
+    Never,
+    /// It is one number.
+    AsOne,
+    /// Its axes wiggle as one, unless the amount has axes too.
+    AsAmount,
+    /// It is a point.
+    EachAxis,
 }
 
 /// What is gathered while a preset is read.
@@ -33,11 +54,31 @@ pub struct Findings {
 pub struct Reader<'a> {
     findings: &'a Findings,
     pub bounds: Bounds,
+    /// Differs from key to key and from layer to layer.
+    pub id: Id,
+    /// Of the preset's loop.
+    pub period: Option<Time>,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(findings: &'a Findings) -> Self {
-        Self { findings, bounds: ANY }
+        Self { findings, bounds: ANY, id: Id::default(), period: None }
+    }
+
+    pub fn looping(self, period: Option<Time>) -> Self {
+        Self { period, ..self }
+    }
+
+    pub fn seeded(self, id: Id) -> Self {
+        Self { id, ..self }
+    }
+
+    pub fn at_key(self, key: &str) -> Self {
+        self.seeded(self.id.join(Id::from_bytes(key.as_bytes())))
+    }
+
+    pub fn at_item(self, nth: u32) -> Self {
+        self.seeded(self.id.child(nth))
     }
 
     pub fn within(self, bounds: Bounds) -> Self {
@@ -67,7 +108,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads every item, reporting each one that is wrong.
-    pub fn each<T>(self, items: &[Node], read: impl Fn(&Node) -> Reading<T>) -> Reading<Vec<T>> {
+    pub fn each<T>(self, items: &[Node], mut read: impl FnMut(&Node) -> Reading<T>) -> Reading<Vec<T>> {
         let read: Vec<_> =
             items.iter().filter_map(|item| read(item).map_err(|problem| self.report(problem)).ok()).collect();
         if read.len() == items.len() { Ok(read) } else { Err(Problem::reported()) }
@@ -117,7 +158,11 @@ impl<T: Read> Read for At<T> {
 /// A list, in which a single item needs no brackets.
 impl<T: Read> Read for Vec<T> {
     fn read(node: &Node, reader: Reader) -> Reading<Self> {
-        reader.each(node.list().unwrap_or(std::slice::from_ref(node)), |item| reader.read(item))
+        let mut count = 0;
+        reader.each(node.list().unwrap_or(std::slice::from_ref(node)), |item| {
+            count += 1;
+            reader.at_item(count - 1).read(item)
+        })
     }
 
     fn schema(describer: Describer) -> Json {

@@ -1,5 +1,6 @@
 //! A preset's sources, parsed and joined by `extends`.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -16,7 +17,7 @@ use crate::error::Error;
 use crate::limits;
 
 /// The keys at the top of a preset.
-pub const TOP_LEVEL_KEYS: [&str; 5] = ["extends", "vars", "canvas", "layer", "post"];
+pub const TOP_LEVEL_KEYS: [&str; 6] = ["extends", "vars", "canvas", "camera", "layer", "post"];
 
 /// Everything gathered while a preset loads.
 pub struct Document {
@@ -24,13 +25,47 @@ pub struct Document {
     pub files: Files,
     pub problems: Vec<Problem>,
     pub warnings: Vec<Problem>,
-    /// How many of the sources are files or built-in presets. Options follow them.
-    included: usize,
+    /// The sources that are extended or included.
+    borrowed: HashSet<usize>,
+    /// Of all the presets' texts.
+    text_bytes: u64,
+    /// How many have come of variables and of `like`.
+    pub(super) values: usize,
 }
 
 impl Document {
     pub fn new(files: Files) -> Self {
-        Self { sources: Vec::new(), files, problems: Vec::new(), warnings: Vec::new(), included: 0 }
+        Self {
+            sources: Vec::new(),
+            files,
+            problems: Vec::new(),
+            warnings: Vec::new(),
+            borrowed: HashSet::new(),
+            text_bytes: 0,
+            values: 0,
+        }
+    }
+
+    /// Whether it has been refused for its size.
+    pub fn is_over_limit(&self) -> bool {
+        self.text_bytes > limits::TEXT_BYTES || self.values > limits::VALUES && !self.problems.is_empty()
+    }
+
+    /// Counts a copy of `node` that is asked for at `span`. Returns whether it is within the limit.
+    pub fn count_values(&mut self, node: &Node, span: Span) -> bool {
+        if self.is_over_limit() {
+            return false;
+        }
+        self.values += node.weight();
+        if self.values > limits::VALUES {
+            self.problems.push(
+                span.problem(format!(
+                    "with `like` filled in, the preset passes the limit of {} values",
+                    limits::VALUES
+                )),
+            );
+        }
+        !self.is_over_limit()
     }
 
     /// Fails with every problem so far, if there is any.
@@ -44,7 +79,7 @@ impl Document {
 
     /// The warnings so far, and `more`. Those about a base are left out, since the user cannot take its keys away.
     pub fn warnings(&self, more: Vec<Problem>) -> Diagnostics {
-        let is_own = |warning: &Problem| !(1..self.included).contains(&warning.span.source);
+        let is_own = |warning: &Problem| !self.borrowed.contains(&warning.span.source);
         Diagnostics::warnings(self.sources.clone(), self.warnings.iter().cloned().chain(more).filter(is_own).collect())
     }
 
@@ -56,15 +91,15 @@ impl Document {
     /// Parses `source` and merges it over whatever it extends. `lineage` holds the presets that extend it.
     pub fn include(&mut self, source: Source, lineage: &mut Vec<PathBuf>) -> Table {
         let (index, text) = (self.sources.len(), source.text.clone());
-        if self.sources.iter().map(|source| source.text.len()).sum::<usize>() + text.len() > limits::TEXT_BYTES as usize
-        {
+        self.text_bytes += text.len() as u64;
+        if self.text_bytes > limits::TEXT_BYTES {
             let message = format!("the preset's text passes the limit of {} bytes", limits::TEXT_BYTES);
             self.sources.push(Source { text: "".into(), ..source });
             self.problems.push(Span::new(index, 0..0).problem(message));
             return Table::default();
         }
         self.sources.push(source);
-        self.included = self.sources.len();
+        self.borrowed.extend((index > 0).then_some(index));
         let (parsed, errors) = DeTable::parse_recoverable(&text);
         // The first error leaves the parser lost, so any others are likely its echoes.
         let first = errors
@@ -91,19 +126,26 @@ impl Document {
         }
     }
 
+    /// The `.toml` file or the built-in preset that `name` names, after what tells it from any other.
+    pub fn find_preset(&mut self, name: &At<String>) -> Result<(PathBuf, Source), Problem> {
+        if name.to_lowercase().ends_with(".toml") {
+            let bytes = self.read_file(name)?;
+            let path = files::locate(&self.sources[name.span.source].folder, name);
+            return Ok((
+                path.canonicalize().unwrap_or_else(|_| path.clone()),
+                Source::from_file(&path, &decode_text(&bytes)),
+            ));
+        }
+        let At { value: name, span } = name;
+        let unknown = || span.problem(format!("no built-in preset is named `{name}`")).offer(name, gallery::names());
+        let is_file = || files::locate(&self.sources[span.source].folder, &format!("{name}.toml")).is_file();
+        let unknown = || if is_file() { unknown().help(format!("did you mean `{name}.toml`?")) } else { unknown() };
+        Ok((name.into(), Source::from_text(name, gallery::find(name).ok_or_else(unknown)?.text)))
+    }
+
     fn base(&mut self, extends: &Node, lineage: &mut Vec<PathBuf>) -> Result<Source, Problem> {
         let name = extends.text().ok_or_else(|| extends.expected("a `.toml` file or the name of a built-in preset"))?;
-        let (identity, source) = if name.to_lowercase().ends_with(".toml") {
-            let bytes = self.read_file(&At { value: name.into(), span: extends.span })?;
-            let path = files::locate(&self.sources[extends.span.source].folder, name);
-            (path.canonicalize().unwrap_or_else(|_| path.clone()), Source::from_file(&path, &decode_text(&bytes)))
-        } else {
-            let unknown =
-                || extends.span.problem(format!("no built-in preset is named `{name}`")).offer(name, gallery::names());
-            let is_file = files::locate(&self.sources[extends.span.source].folder, &format!("{name}.toml")).is_file();
-            let unknown = || if is_file { unknown().help(format!("did you mean `{name}.toml`?")) } else { unknown() };
-            (name.into(), Source::from_text(name, gallery::find(name).ok_or_else(unknown)?.text))
-        };
+        let (identity, source) = self.find_preset(&At { value: name.into(), span: extends.span })?;
         if lineage.contains(&identity) {
             return Err(extends.span.problem(format!("a cycle of `extends`: `{name}` is already being extended")));
         }

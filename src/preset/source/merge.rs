@@ -6,7 +6,7 @@ use super::node::{Node, Table, Value};
 use crate::diagnostics::{Problem, Speller};
 
 pub fn merge(base: &mut Table, over: Table, problems: &mut Vec<Problem>) {
-    merge_tables(base, over, &["vars", "canvas", "layer"], |key, old, new| match (old, new) {
+    merge_tables(base, over, &["vars", "canvas", "camera", "layer"], |key, old, new| match (old, new) {
         (Value::Table(old), Value::Table(new)) if key != "layer" => {
             new.keys().filter(|_| key == "canvas").for_each(|key| drop_rival(old, key));
             old.extend(new);
@@ -27,7 +27,7 @@ fn merge_layers(layers: &mut Vec<Node>, over: Vec<Node>, problems: &mut Vec<Prob
     for layer in over {
         let name = layer_name(&layer);
         let same = name.and_then(|name| inherited.get(name).copied());
-        if let (None, Some(name), None) = (same, name, layer.get("type")) {
+        if let (None, Some(name), None) = (same, name, layer.get("type").or(layer.get("like"))) {
             let message = format!("no inherited layer is named `{name}`, and a new layer needs a `type`");
             let problem = layer.get("name").unwrap_or(&layer).span.problem(message);
             problems
@@ -73,8 +73,8 @@ pub fn drop_rival(canvas: &mut Table, key: &str) {
     };
 }
 
-fn merge_layer(layer: &mut Table, over: Table) {
-    merge_tables(layer, over, &["trail", "collide"], |_, old, new| match (old, new) {
+pub fn merge_layer(layer: &mut Table, over: Table) {
+    merge_tables(layer, over, &["trail", "collide", "vars"], |_, old, new| match (old, new) {
         (Value::Table(old), Value::Table(new)) => {
             old.extend(new);
             None

@@ -12,4 +12,5 @@ pub mod variables;
 pub use document::{Document, TOP_LEVEL_KEYS};
 pub use files::{Files, Input};
 pub use gallery::BuiltInPreset;
+pub use merge::{layer_name, merge_layer};
 pub use node::{Node, Table, Value};

@@ -118,6 +118,15 @@ impl Node {
         self.list().into_iter().flatten().chain(values)
     }
 
+    /// How many values it counts as against the limit, without those in it. Long text weighs as much as would fit in its place.
+    pub fn own_weight(&self) -> usize {
+        1 + self.text().map_or(0, |text| text.len() / 64)
+    }
+
+    pub fn weight(&self) -> usize {
+        self.own_weight() + self.children().map(Self::weight).sum::<usize>()
+    }
+
     /// Whether it is 0 or `false`.
     pub fn is_off(&self) -> bool {
         matches!(self.value, Value::Number(0.0) | Value::Bool(false))

@@ -24,11 +24,13 @@ impl Document {
         });
         let steps: Vec<_> = steps.collect();
         if !TOP_LEVEL_KEYS.contains(&steps[0].as_str()) {
-            let problem = steps[0].span.problem("a path starts with `layer`, `post`, `canvas` or `vars`");
+            let problem = steps[0].span.problem("a path starts with `layer`, `post`, `canvas`, `camera` or `vars`");
             return self.problems.push(problem.help(format!("did you mean `layer.{path}`?")));
         }
         let span = Span::new(source, path.len() + 1..assignment.len());
-        let outcome = self.parse_value(value.trim(), span).and_then(|value| assign(root, &steps, value, ""));
+        let outcome = self
+            .parse_value(value.trim(), span)
+            .and_then(|value| assign(root, &steps, value, "", steps[0].value == "vars"));
         self.problems.extend(outcome.err());
     }
 
@@ -60,8 +62,9 @@ fn relocate(node: &mut Node, span: Span) {
     }
 }
 
-/// Follows `path` from `node`, which is the value of the key `within`, and puts `value` at its end.
-fn assign(node: &mut Node, path: &[At<String>], value: Node, within: &str) -> Result<(), Problem> {
+/// Follows `path` from `node`, which is the value of the key `within`, and puts `value` at its end. The preset's
+/// own variables, which are at its top, cannot be added to.
+fn assign(node: &mut Node, path: &[At<String>], value: Node, within: &str, is_top: bool) -> Result<(), Problem> {
     let [step, rest @ ..] = path else {
         *node = value;
         return Ok(());
@@ -72,7 +75,7 @@ fn assign(node: &mut Node, path: &[At<String>], value: Node, within: &str) -> Re
                 drop_rival(table, step);
             }
             if table.get(step).is_none() {
-                if within == "vars" {
+                if within == "vars" && is_top {
                     return Err(step
                         .span
                         .problem(format!("no variable is named `{}`", step.value))
@@ -82,7 +85,7 @@ fn assign(node: &mut Node, path: &[At<String>], value: Node, within: &str) -> Re
                 let empty = if is_list { Value::List(Vec::new()) } else { Value::Table(Table::default()) };
                 table.insert(step.clone(), Node { value: empty, span: step.span });
             }
-            table.get_mut(step).map_or(Ok(()), |inner| assign(inner, rest, value, step))
+            table.get_mut(step).map_or(Ok(()), |inner| assign(inner, rest, value, step, is_top))
         }
         Value::List(items) => {
             // A layer goes by its name, a post step by its type, and anything by its place from 1.
@@ -91,7 +94,7 @@ fn assign(node: &mut Node, path: &[At<String>], value: Node, within: &str) -> Re
             }
             let by_place = || step.parse::<usize>().ok()?.checked_sub(1).filter(|&index| index < items.len());
             match items.iter().position(|item| label(item, within) == Some(step)).or_else(by_place) {
-                Some(index) => assign(&mut items[index], rest, value, step),
+                Some(index) => assign(&mut items[index], rest, value, step, is_top),
                 None => {
                     let problem =
                         step.span.problem(format!("`{within}` has nothing named or numbered `{}`", step.value));

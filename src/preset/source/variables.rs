@@ -53,10 +53,41 @@ pub fn report_unused(
     }
 }
 
+/// Takes `[vars]` out of a preset.
+pub fn take(preset: &mut Table, problems: &mut Vec<Problem>) -> Table {
+    match preset.remove("vars") {
+        Some(Node { value: Value::Table(variables), .. }) => variables,
+        other => {
+            problems.extend(other.map(|node| node.expected("a table")));
+            Table::default()
+        }
+    }
+}
+
+/// Gives the `variables` of an included `preset` the values that are `given`, which have no variables left in them.
+pub fn replace(variables: &mut Table, given: &Table, preset: &str, problems: &mut Vec<Problem>) {
+    fn escape(node: &mut Node) {
+        match &mut node.value {
+            Value::List(items) => items.iter_mut().for_each(escape),
+            Value::Table(table) => table.0.iter_mut().for_each(|(_, item)| escape(item)),
+            Value::Text(text) if variable_name(text).is_some() => text.insert(0, '$'),
+            _ => {}
+        }
+    }
+    let (known, speller): (HashSet<_>, _) = (variables.keys().collect(), Speller::default());
+    for (name, _) in given.0.iter().filter(|(name, _)| !known.contains(name.as_str())) {
+        let problem = name.span.problem(format!("`{preset}` has no variable named `{}`", name.value));
+        problems.push(speller.improve(problem, |problem| problem.offer(name, variables.keys())));
+    }
+    let mut given = given.clone();
+    given.0.iter_mut().for_each(|(_, value)| escape(value));
+    variables.extend(given);
+}
+
 /// Replaces every `"$name"` under `root` with its variable.
-pub fn substitute(root: &mut Node, variables: &Table, problems: &mut Vec<Problem>) {
+pub fn substitute(root: &mut Node, variables: &Table, Document { problems, values, .. }: &mut Document) {
     let by_name = variables.0.iter().map(|(name, value)| (name.as_str(), value)).collect();
-    Substitution { variables, by_name, problems, open: Vec::new(), values: 0, speller: Speller::default() }.visit(root);
+    Substitution { variables, by_name, problems, open: Vec::new(), values, speller: Speller::default() }.visit(root);
 }
 
 struct Substitution<'a> {
@@ -65,14 +96,13 @@ struct Substitution<'a> {
     problems: &'a mut Vec<Problem>,
     /// The variables being filled in, outermost first.
     open: Vec<String>,
-    values: usize,
+    values: &'a mut usize,
     speller: Speller,
 }
 
 impl Substitution<'_> {
     fn visit(&mut self, node: &mut Node) {
-        // Long text weighs as much as the values that would fit in its place.
-        self.values += 1 + node.text().map_or(0, |text| text.len() / 64);
+        *self.values += node.own_weight();
         match &mut node.value {
             Value::List(items) => items.iter_mut().for_each(|item| self.visit(item)),
             Value::Table(table) => table.0.iter_mut().for_each(|(_, item)| self.visit(item)),
@@ -104,7 +134,7 @@ impl Substitution<'_> {
                 .span
                 .problem(format!("variables are nested deeper than the limit of {}", limits::NESTING)));
         }
-        if self.values > limits::VALUES {
+        if *self.values > limits::VALUES {
             let first = self.problems.is_empty();
             let message =
                 format!("with its variables filled in, the preset passes the limit of {} values", limits::VALUES);

@@ -1,10 +1,10 @@
-//! The `[canvas]` table.
+//! The `[canvas]` and `[camera]` tables.
 
 use crate::diagnostics::At;
 use crate::limits;
 use crate::picture::Color;
 use crate::preset::read::{Bounds, POSITIVE, SEED, table};
-use crate::preset::values::Paint;
+use crate::preset::values::{Motion, OverTime, Paint};
 
 pub const FPS: Bounds = Bounds::new(0.01, 1000.0);
 
@@ -16,8 +16,10 @@ table! {
         scale: f64 = 1.0 => POSITIVE;
         /// A paint that is part of the picture, or `"transparent"`. By default there is none, and the `backdrop` shows.
 background: Option<Paint> = None;
-/// A paint to look at the effect on, beneath the finished picture in every format but a sheet. Default `black`.
-backdrop: Paint = Paint::Flat(Color::BLACK);
+        /// A paint to look at the effect on, beneath the finished picture in every format but a sheet. Default `black`.
+        backdrop: Paint = Paint::Flat(Color::BLACK);
+        /// The effect is meant to run off the canvas, so no note says that it is cut off. Default `false`.
+        bleed: bool = false;
         /// The length in seconds. Default 2.
         duration: Option<At<f64>> = None => POSITIVE;
         /// In place of `duration`: the length in frames.
@@ -34,5 +36,23 @@ backdrop: Paint = Paint::Flat(Color::BLACK);
         shutter: f64 = 0.0 => Bounds::new(0.0, 10.0);
         /// How many instants the motion blur averages. Default 12.
         shutter_samples: u32 = 12 => Bounds::new(2.0, 256.0);
+    }
+}
+
+impl Canvas {
+    pub fn seconds(&self) -> f64 {
+        let of_frames = self.frames.as_ref().map(|frames| f64::from(frames.value) / self.fps);
+        self.duration.as_ref().map(|duration| duration.value).or(of_frames).unwrap_or(2.0)
+    }
+}
+
+table! {
+    pub struct Camera {
+        /// A motion: the point that is shown at the centre of the picture. Default the centre of the canvas.
+        position: Option<Motion> = None;
+        /// Degrees that the camera turns clockwise, over time. Default 0.
+        angle: OverTime<f64> = OverTime::constant(0.0);
+        /// How many times larger things look, over time. Default 1.
+        zoom: OverTime<f64> = OverTime::constant(1.0) => Bounds::new(0.001, 1000.0);
     }
 }

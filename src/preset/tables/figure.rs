@@ -1,11 +1,13 @@
 //! The keys of `sprite`, `shape` and `text` layers.
 
 use glam::Vec2;
+use serde_json::Value as Json;
 
 use crate::diagnostics::At;
 use crate::picture::Color;
-use crate::preset::read::{NOT_NEGATIVE, POSITIVE, SHARE, choice, table};
-use crate::preset::values::{OverTime, Paint, Path, Texture};
+use crate::preset::read::{Describer, NOT_NEGATIVE, POSITIVE, Read, Reader, Reading, SHARE, choice, table};
+use crate::preset::source::Node;
+use crate::preset::values::{Axes, OverTime, Paint, Path, Texture, has_axes};
 use crate::style::Align;
 
 pub const TEXT_SIZE: f32 = 20.0;
@@ -28,8 +30,8 @@ table! {
     pub struct Shape {
         /// A rectangle's width and height, over time.
         rect: Option<OverTime<Vec2>> = None => NOT_NEGATIVE;
-        /// A circle's radius, over time.
-        circle: Option<OverTime<f64>> = None => NOT_NEGATIVE;
+        /// A circle's radius, or `{ x, y }` for an ellipse, over time.
+        circle: Option<Radius> = None => NOT_NEGATIVE;
         /// SVG path data.
         path: Option<Path> = None;
         /// The paint inside, about the layer's position. Default `white`, or none if there is a stroke.
@@ -38,6 +40,22 @@ table! {
         stroke: Option<Stroke> = None;
         /// Multiplies alpha, over time. Default 1.
         opacity: OverTime<f64> = OverTime::constant(1.0) => SHARE;
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Radius {
+    Round(OverTime<f64>),
+    Axes(OverTime<Axes>),
+}
+
+impl Read for Radius {
+    fn read(node: &Node, reader: Reader) -> Reading<Self> {
+        if has_axes(node) { reader.read(node).map(Self::Axes) } else { reader.read(node).map(Self::Round) }
+    }
+
+    fn schema(describer: Describer) -> Json {
+        OverTime::<Axes>::schema(describer)
     }
 }
 

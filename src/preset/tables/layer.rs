@@ -3,22 +3,25 @@
 use glam::Vec2;
 use serde_json::Value as Json;
 
+use super::canvas::FPS;
 use super::figure::{Shape, Sprite, Text};
 use super::particles::Particles;
 use super::step::Step;
 use super::trail::{Trail, TrailSource};
 use crate::diagnostics::{At, Problem, Span};
+use crate::math::random::Id;
 use crate::preset::read::schema::Describer;
 use crate::preset::read::{
     Bounds, Fields, Keyed, NOT_NEGATIVE, Read, Reader, Reading, SEED, SHARE, choice, schema, table,
 };
-use crate::preset::source::Node;
+use crate::preset::source::{Node, Table};
 use crate::preset::values::{Axes, Grading, Mask, Motion, OverTime};
-use crate::style::{Blend, BlendMode, Factor, Factors};
+use crate::style::{Blend, BlendMode, Factor, Factors, Half};
 
 choice! {
     pub enum LayerType as "layer type" {
         Particles = "particles", Trail = "trail", Sprite = "sprite", Shape = "shape", Text = "text", Group = "group",
+        Effect = "effect",
     }
 }
 
@@ -32,6 +35,7 @@ impl LayerType {
             Self::Shape => "Shape",
             Self::Text => "Text",
             Self::Group => "Group",
+            Self::Effect => "Effect",
         }
     }
 }
@@ -77,10 +81,18 @@ impl Read for Blend {
     }
 }
 
+choice! {
+    Half as "half" { Far = "far", Near = "near" }
+}
+
 table! {
     pub struct Common {
         /// A unique name, needed only to refer to the layer.
         name: Option<At<String>> = None;
+        /// A layer to start from, merged as in `extends`. This one shares its randomness, unless it has a `seed`.
+        like: Option<String> = None;
+        /// The layer that this one comes just before, and so lies beneath.
+        before: Option<String> = None;
         /// `false` turns the layer off, and for a group everything in it. Default `true`.
         enabled: bool = true;
         /// `false` keeps the layer as a parent, a collider or a map, but does not show it, or what is in a group.
@@ -97,6 +109,12 @@ table! {
         angle: OverTime<f64> = OverTime::constant(0.0);
         /// A factor or `{ x, y }`, over time. Default 1.
         scale: OverTime<Axes> = OverTime::constant(Axes(Vec2::ONE)) => Bounds::new(-1000.0, 1000.0);
+        /// Degrees by which the layer's plane leans back, over time. Default 0.
+        tilt: OverTime<f64> = OverTime::constant(0.0);
+        /// `far` or `near`: shows only what is in the upper or the lower half of the tilted plane.
+        half: Option<Half> = None;
+        /// Shows the layer, and all that is under it, at only so many instants a second.
+        fps: Option<f64> = None => FPS;
         /// Seconds before the layer appears and its clock starts. Default 0.
         delay: f64 = 0.0 => NOT_NEGATIVE;
         /// How the layer combines with what is beneath it. Default `normal`.
@@ -119,6 +137,28 @@ table! {
     }
 }
 
+table! {
+    pub struct Inclusion {
+        /// A `.toml` file or a built-in preset, whose layers and post steps this layer holds.
+        preset: At<String>;
+        /// Values for that preset's variables.
+        vars: Option<Variables> = None;
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Variables(pub Table);
+
+impl Read for Variables {
+    fn read(node: &Node, _: Reader) -> Reading<Self> {
+        node.table().cloned().map(Self).ok_or_else(|| node.expected("a table such as `{ size = 2 }`"))
+    }
+
+    fn schema(_: Describer) -> Json {
+        schema::or_variable(serde_json::json!({ "type": "object" }))
+    }
+}
+
 /// With any of these, a group draws all that is in it apart.
 const GATHERING_KEYS: [&str; 6] = ["mask", "post", "blend", "opacity", "tint", "offset"];
 
@@ -133,6 +173,18 @@ pub struct Layer {
     pub span: Span,
     /// A key had a mistake, so checks that compare keys would mislead.
     pub flawed: bool,
+    /// For an effect, which is otherwise a group.
+    pub inclusion: Option<Inclusion>,
+    /// What its randomness comes from.
+    pub id: Id,
+    /// An index into the preset's scopes.
+    pub scope: usize,
+    /// Among the preset's own layers: its place, or that of the effect that it is in.
+    pub entry: usize,
+    /// In an included effect: what it hangs from if it names no parent, and nothing fires it.
+    pub implied_parent: Option<usize>,
+    /// Its table, if all of that is the user's to change.
+    pub written: Option<Node>,
 }
 
 #[derive(Clone, Debug)]
@@ -151,9 +203,17 @@ impl Layer {
         if let Kind::Particles(particles) = &self.kind { particles.trail.as_deref() } else { None }
     }
 
+    pub fn is_group(&self) -> bool {
+        matches!(self.layer_type, LayerType::Group | LayerType::Effect)
+    }
+
+    pub fn is_tilted(&self) -> bool {
+        self.common.tilt.values().any(|degrees| degrees != 0.0)
+    }
+
     /// Its name, or else its type and its place from 1.
-    pub fn name_at(&self, index: usize) -> String {
-        let unnamed = || format!("{} {}", self.layer_type.seed_word().to_lowercase(), index + 1);
+    pub fn title(&self) -> String {
+        let unnamed = || format!("{} {}", self.layer_type.seed_word().to_lowercase(), self.entry + 1);
         self.common.name.as_ref().map_or_else(unnamed, |name| name.value.clone())
     }
 }
@@ -165,6 +225,7 @@ impl Read for Layer {
         let layer_type = fields.optional("type", None);
         let common = Common::take(&mut fields).ok_or_else(Problem::reported)?;
         let grading = Grading::take(&mut fields).ok_or_else(Problem::reported)?;
+        let inclusion = (layer_type == Some(LayerType::Effect)).then(|| Inclusion::take(&mut fields)).flatten();
         let kind = layer_type.and_then(|layer_type| {
             let kind = match layer_type {
                 LayerType::Particles => {
@@ -176,13 +237,14 @@ impl Read for Layer {
                 LayerType::Sprite => Sprite::take(&mut fields).map(Kind::Sprite),
                 LayerType::Shape => Shape::take(&mut fields).map(Kind::Shape),
                 LayerType::Text => Text::take(&mut fields).map(Kind::Text),
-                LayerType::Group => Group::take(&mut fields).map(Kind::Group),
+                LayerType::Group | LayerType::Effect => Group::take(&mut fields).map(Kind::Group),
             };
             fields.finish();
             kind
         });
-        let gathers = layer_type == Some(LayerType::Group) && GATHERING_KEYS.iter().any(|key| node.get(key).is_some());
-        if node.get("type").is_none() {
+        let gathers = matches!(kind, Some(Kind::Group(_))) && GATHERING_KEYS.iter().any(|key| node.get(key).is_some());
+        // A `like` that brought no type has been reported.
+        if node.get("type").is_none() && common.like.is_none() {
             let types: Vec<_> = LayerType::NAMED.iter().map(|(name, _)| format!("`{name}`")).collect();
             reader.report(
                 node.span.problem("this layer needs a `type`").help(format!("the choices are {}", types.join(", "))),
@@ -196,7 +258,13 @@ impl Read for Layer {
             kind: kind.unwrap_or(Kind::Group(Group { opacity: OverTime::constant(1.0) })),
             layer_type: layer_type.unwrap_or(LayerType::Group),
             span: node.span,
-            flawed: reader.problem_count() > mistakes,
+            flawed: reader.problem_count() > mistakes || layer_type.is_none(),
+            inclusion,
+            id: reader.id,
+            scope: 0,
+            entry: 0,
+            implied_parent: None,
+            written: None,
         })
     }
 
@@ -209,6 +277,7 @@ impl Read for Layer {
                 LayerType::Shape => Shape::keys(describer),
                 LayerType::Text => Text::keys(describer),
                 LayerType::Group => Group::keys(describer),
+                LayerType::Effect => Inclusion::keys(describer).into_iter().chain(Group::keys(describer)).collect(),
             };
             let keys = [schema::tag(name, "What the layer draws.")]
                 .into_iter()

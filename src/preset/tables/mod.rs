@@ -9,9 +9,9 @@ mod step;
 mod trail;
 
 pub use area::{Area, LineArea, RectArea, RingArea};
-pub use canvas::{Canvas, FPS};
-pub use figure::{Shape, Sprite, Text};
-pub use layer::{Common, Kind, Layer, LayerType};
+pub use canvas::{Camera, Canvas, FPS};
+pub use figure::{Radius, Shape, Sprite, Text};
+pub use layer::{Common, Inclusion, Kind, Layer, LayerType};
 pub use particles::{Attractor, Burst, Collide, Particles, Space};
 pub use step::{
     Bloom, Blur, Direction, Displace, Outline, Palette, PaletteColors, RampStep, Shadow, Step, StepType, Threshold,

@@ -4,12 +4,14 @@ use std::sync::LazyLock;
 
 use serde_json::{Value as Json, json};
 
-use super::number::Range;
+use super::number::{Axes, Range};
 use crate::diagnostics::Problem;
 use crate::limits;
-use crate::math::{Ease, Key, Keys, Time};
+use crate::math::{Ease, Key, Keys, Time, Wiggle};
 use crate::preset::read::schema::{Describer, KeyDoc};
-use crate::preset::read::{ANY, Bounds, Read, Reader, Reading, SHARE, read_choice, schema, table};
+use crate::preset::read::{
+    ANY, Bounds, NOT_NEGATIVE, Read, Reader, Reading, SHARE, Wiggles, read_choice, schema, table,
+};
 use crate::preset::source::Node;
 
 impl Read for Ease {
@@ -42,7 +44,7 @@ pub fn read_keys<T: Read>(node: &Node, reader: Reader, places: Bounds) -> Readin
     })?;
     match (1..keys.len()).find(|&i| keys[i].at < keys[i - 1].at) {
         Some(early) => Err(items[early].span.problem("this key is earlier than the one before it")),
-        None => Ok(Keys(keys)),
+        None => Ok(Keys::new(keys)),
     }
 }
 
@@ -53,14 +55,105 @@ pub fn keys_schema<T: Read>(describer: Describer, places: Bounds) -> Json {
     ))
 }
 
-/// A constant, or keys in seconds.
+/// A constant, keys in seconds, or a wiggle about either.
 pub type OverTime<T> = Keys<T>;
 
 impl<T: Read> Read for OverTime<T> {
     fn read(node: &Node, reader: Reader) -> Reading<Self> {
+        read_over_time(node, reader, None)
+    }
+
+    fn read_over(node: &Node, reader: Reader, default: impl Fn() -> Self) -> Reading<Self> {
+        read_over_time(node, reader, Some(&default))
+    }
+
+    fn schema(describer: Describer) -> Json {
+        let wiggle = (T::WIGGLES != Wiggles::Never).then(|| wiggle_schema(describer));
+        schema::any_of([Steady::<T>::schema(describer)].into_iter().chain(wiggle))
+    }
+}
+
+fn read_over_time<T: Read>(node: &Node, reader: Reader, default: Option<&dyn Fn() -> Keys<T>>) -> Reading<Keys<T>> {
+    if node.get("wiggle").is_none() {
+        return reader.read(node).map(|Steady(keys)| keys);
+    }
+    let wiggle = read_wiggle(node, reader, T::WIGGLES)?;
+    let mut keys = match (node.get("around"), default) {
+        (Some(around), _) => read_over_time(around, reader.at_key("around"), default)?,
+        (None, Some(default)) => default(),
+        (None, None) => return Err(node.span.problem("this wiggle needs `around`, the value that it strays from")),
+    };
+    keys.wiggles.push(wiggle);
+    Ok(keys)
+}
+
+table! {
+    pub struct WiggleKeys {
+        /// The most that the value strays either way, over time. A point or axes may have `{ x, y }`.
+        wiggle: Steady<Axes> => NOT_NEGATIVE;
+        /// The value that it strays from. By default that is the key's own default.
+        around: Option<Unread> = None;
+        /// New values a second. A loop rounds it to fit. Default 8.
+        rate: f64 = 8.0 => Bounds::new(0.001, 1000.0);
+    }
+}
+
+/// A value whose kind depends on where it stands.
+#[derive(Clone, Debug)]
+pub struct Unread;
+
+impl Read for Unread {
+    fn read(_: &Node, _: Reader) -> Reading<Self> {
+        Ok(Self)
+    }
+
+    fn schema(_: Describer) -> Json {
+        json!({})
+    }
+}
+
+pub fn read_wiggle(node: &Node, reader: Reader, wiggles: Wiggles) -> Reading<Wiggle> {
+    let WiggleKeys { wiggle: Steady(amount), rate, around } = reader.read(node)?;
+    let has_axes = node.get("wiggle").is_some_and(has_axes);
+    let depth = std::iter::successors(Some(node), |node| node.get("around")).count();
+    match wiggles {
+        Wiggles::Never => return Err(node.span.problem("only numbers and motions can wiggle")),
+        Wiggles::AsOne if has_axes => return Err(node.span.problem("this is one number, so its wiggle has no axes")),
+        _ if around.is_some() && depth > limits::NESTING => {
+            return Err(node.span.problem(format!("wiggles are nested deeper than the limit of {}", limits::NESTING)));
+        }
+        _ => {}
+    }
+    // With only one value, nothing would move.
+    let per_lap = reader.period.map(|period| (rate * period.seconds()).round().max(2.0));
+    Ok(Wiggle {
+        amount: amount.map(|axes| axes.0),
+        rate: per_lap.zip(reader.period).map_or(rate, |(values, period)| values / period.seconds()),
+        per_lap: per_lap.map(|values| values as i64),
+        id: reader.id,
+        is_uniform: wiggles != Wiggles::EachAxis && !has_axes,
+        bounds: [reader.bounds.least, reader.bounds.most],
+    })
+}
+
+pub fn wiggle_schema(describer: Describer) -> Json {
+    describer.within(ANY).shared("wiggle", WiggleKeys::schema)
+}
+
+/// Whether `{ x = …, y = … }` is written anywhere in it.
+pub fn has_axes(node: &Node) -> bool {
+    node.get("x").or(node.get("y")).is_some() || node.children().any(has_axes)
+}
+
+/// A constant, or keys in seconds.
+#[derive(Clone, Debug)]
+pub struct Steady<T>(Keys<T>);
+
+impl<T: Read> Read for Steady<T> {
+    fn read(node: &Node, reader: Reader) -> Reading<Self> {
         let Some(table) = node.table().filter(|table| table.get("x").or(table.get("y")).is_none()) else {
             let looks_like_keys = node.list().and_then(<[_]>::first).is_some_and(|first| first.list().is_some());
-            return reader.read(node).map(Self::constant).map_err(|problem| {
+            return reader.read(node).map(Keys::constant).map(Self).map_err(|problem| {
                 if looks_like_keys {
                     problem.help("for a change over time, write `{ keys = [[seconds, value], …] }`")
                 } else {
@@ -68,14 +161,14 @@ impl<T: Read> Read for OverTime<T> {
                 }
             });
         };
-        node.form(&["keys"], "a constant or `{ keys = [[seconds, value], …] }`")?;
+        node.form(&["keys", "wiggle"], "a constant, `{ keys = [[seconds, value], …] }` or a `wiggle`")?;
         for (key, _) in table.0.iter().filter(|(key, _)| key.value != "keys") {
             reader.report(key.span.problem(format!("unknown key `{}`", key.value)).help("only `keys` belongs here"));
         }
         let mut keys = read_keys(table.get("keys").unwrap_or(node), reader, ANY)?;
         // On a tick, a jump has an exact before and after.
-        keys.0.iter_mut().for_each(|key| key.at = Time::from_seconds(key.at).seconds());
-        Ok(keys)
+        keys.list.iter_mut().for_each(|key| key.at = Time::from_seconds(key.at).seconds());
+        Ok(Self(keys))
     }
 
     fn schema(describer: Describer) -> Json {
@@ -183,7 +276,7 @@ impl Read for OverLife {
         if curve.is_some() && ease != Ease::Linear {
             return Err(node.span.problem("use `ease` or `curve`, not both"));
         }
-        let eased = || Curve(Keys(vec![Key { at: 0.0, value: 0.0, ease }, Key { at: 1.0, value: 1.0, ease }]));
+        let eased = || Curve(Keys::new(vec![Key { at: 0.0, value: 0.0, ease }, Key { at: 1.0, value: 1.0, ease }]));
         let change = match (to, by) {
             (Some(to), None) => Change::To(to, curve.unwrap_or_else(eased)),
             (None, Some(by)) => Change::By(by, curve.unwrap_or_else(eased)),

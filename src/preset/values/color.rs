@@ -6,7 +6,7 @@ use super::animated::OverTime;
 use crate::diagnostics::Problem;
 use crate::picture::Color;
 use crate::preset::read::schema::Describer;
-use crate::preset::read::{ANY, Bounds, Read, Reader, Reading, SHARE, schema, table};
+use crate::preset::read::{ANY, Bounds, Read, Reader, Reading, SHARE, Wiggles, schema, table};
 use crate::preset::source::Node;
 
 /// The names that a misspelling is compared with. Every CSS name is accepted.
@@ -79,6 +79,8 @@ fn read_grade(node: &Node, reader: Reader, alpha: f32) -> Reading<[f32; 4]> {
 }
 
 impl Read for Tint {
+    const WIGGLES: Wiggles = Wiggles::AsOne;
+
     fn read(node: &Node, reader: Reader) -> Reading<Self> {
         if node.text().is_some() { reader.read(node).map(|Color(color)| color) } else { read_grade(node, reader, 1.0) }
             .map(Self)
@@ -92,6 +94,8 @@ impl Read for Tint {
 }
 
 impl Read for Offset {
+    const WIGGLES: Wiggles = Wiggles::AsOne;
+
     fn read(node: &Node, reader: Reader) -> Reading<Self> {
         if node.text().is_none() {
             return read_grade(node, reader, 0.0).map(Self);

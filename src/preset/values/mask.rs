@@ -48,7 +48,7 @@ impl Read for Map {
     }
 }
 
-/// A value with `keys` is over time, and any other over life.
+/// A value with `keys` or a `wiggle` is over time, and any other over life.
 #[derive(Clone, Debug)]
 pub enum Cutoff {
     OverTime(OverTime<f64>),
@@ -57,7 +57,7 @@ pub enum Cutoff {
 
 impl Read for Cutoff {
     fn read(node: &Node, reader: Reader) -> Reading<Self> {
-        if node.get("keys").is_some() {
+        if node.get("keys").or(node.get("wiggle")).is_some() {
             reader.read(node).map(Self::OverTime)
         } else {
             reader.read(node).map(Self::OverLife)

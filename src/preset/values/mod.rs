@@ -10,7 +10,7 @@ mod number;
 mod paint;
 mod texture;
 
-pub use animated::{Change, OverLife, OverTime};
+pub use animated::{Change, OverLife, OverTime, has_axes};
 pub use color::Grading;
 pub use gradient::{ColorSpace, Coloring, Gradient};
 pub use mask::{Cutoff, Map, Mask};

@@ -4,11 +4,12 @@ use glam::Vec2;
 use kurbo::{BezPath, PathEl, Shape};
 use serde_json::Value as Json;
 
-use super::animated::OverTime;
+use super::animated::{OverTime, read_wiggle};
 use super::number::Axes;
 use crate::diagnostics::{At, Problem};
+use crate::math::Wiggle;
 use crate::preset::read::schema::Describer;
-use crate::preset::read::{ANY, NOT_NEGATIVE, POSITIVE, Read, Reader, Reading, schema, table};
+use crate::preset::read::{ANY, NOT_NEGATIVE, POSITIVE, Read, Reader, Reading, Wiggles, schema, table};
 use crate::preset::source::Node;
 
 /// SVG path data with at least one segment.
@@ -45,6 +46,8 @@ pub enum Motion {
     Keys(OverTime<Vec2>),
     Orbit(Orbit),
     Path(Travel),
+    /// About a motion, or else about the default position.
+    Wiggle(Option<Box<Motion>>, Wiggle),
 }
 
 table! {
@@ -75,7 +78,8 @@ table! {
 
 impl Read for Motion {
     fn read(node: &Node, reader: Reader) -> Reading<Self> {
-        let form = node.table().map(|_| node.form(&["keys", "orbit", "path"], "`[x, y]`, `keys`, `orbit` or `path`"));
+        let (forms, what) = (["keys", "orbit", "path", "wiggle"], "`[x, y]`, `keys`, `orbit`, `path` or `wiggle`");
+        let form = node.table().map(|_| node.form(&forms, what));
         let mistakes = reader.problem_count();
         let timed = |timing: &str, motion: Self| match (node.get(timing), node.get("progress")) {
             _ if reader.problem_count() > mistakes => Err(Problem::reported()),
@@ -90,6 +94,11 @@ impl Read for Motion {
                 orbit => timed("period", Self::Orbit(orbit)),
             },
             Some("path") => timed("duration", Self::Path(reader.read(node)?)),
+            Some("wiggle") => {
+                let wiggle = read_wiggle(node, reader, Wiggles::EachAxis)?;
+                let around = node.get("around").map(|around| reader.at_key("around").read(around)).transpose()?;
+                Ok(Self::Wiggle(around.map(Box::new), wiggle))
+            }
             _ => reader.within(ANY).read(node).map(Self::Keys),
         }
     }

@@ -5,10 +5,12 @@ use serde_json::Value as Json;
 
 use crate::math::Mix;
 use crate::preset::read::schema::Describer;
-use crate::preset::read::{Bounds, Read, Reader, Reading, schema, table};
+use crate::preset::read::{Bounds, Read, Reader, Reading, Wiggles, schema, table};
 use crate::preset::source::Node;
 
 impl Read for f64 {
+    const WIGGLES: Wiggles = Wiggles::AsOne;
+
     fn read(node: &Node, reader: Reader) -> Reading<Self> {
         let number = node.number().ok_or_else(|| node.expected("a number"))?;
         let Bounds { least, most } = reader.bounds;
@@ -53,6 +55,8 @@ impl Read for u32 {
 }
 
 impl Read for Vec2 {
+    const WIGGLES: Wiggles = Wiggles::EachAxis;
+
     fn read(node: &Node, reader: Reader) -> Reading<Self> {
         match node.list() {
             Some([x, y]) => Ok(Self::new(reader.read(x)?, reader.read(y)?)),
@@ -118,6 +122,8 @@ table! {
 }
 
 impl Read for Axes {
+    const WIGGLES: Wiggles = Wiggles::AsAmount;
+
     fn read(node: &Node, reader: Reader) -> Reading<Self> {
         if node.number().is_some() {
             reader.read(node).map(|both| Self(Vec2::splat(both)))

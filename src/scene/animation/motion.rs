@@ -4,7 +4,8 @@ use glam::Vec2;
 
 use super::looping::{cannot_loop, laps_in};
 use crate::diagnostics::{At, Problems, Span};
-use crate::math::{Ease, Key, Keys, Time, unit};
+use crate::math::random::Id;
+use crate::math::{Ease, Key, Keys, Time, Wiggle, unit};
 use crate::preset;
 use crate::scene::path::{PathLoader, PathMeasure};
 
@@ -13,6 +14,7 @@ pub enum Motion {
     Keys(Keys<Vec2>),
     Orbit { center: Vec2, radius: Keys<Vec2>, phase: f64, progress: Progress },
     Path { route: PathMeasure, progress: Progress },
+    Wiggle(Box<Motion>, Wiggle),
 }
 
 /// Laps made, over time.
@@ -37,10 +39,10 @@ impl Progress {
         Self::Keys(keys.clone().unwrap_or(Keys::constant(0.0)))
     }
 
-    fn at(&self, seconds: f64) -> f64 {
+    fn at(&self, seconds: f64, copy: Id) -> f64 {
         match self {
             Self::Steady { laps_per_second } => seconds * laps_per_second,
-            Self::Keys(keys) => keys.at(seconds),
+            Self::Keys(keys) => keys.for_copy(seconds, copy),
         }
     }
 
@@ -50,19 +52,21 @@ impl Progress {
 }
 
 impl Motion {
-    pub fn still(position: Vec2) -> Self {
-        Self::Keys(Keys::constant(position))
-    }
-
-    /// `None` if there is no `motion`, or it has a mistake. `span` is that of its layer.
+    /// It stays at `home` if there is no `motion`, or that has a mistake. `span` is that of its layer.
     pub fn new(
         motion: Option<&preset::Motion>,
-        period: Option<Time>,
+        (home, period): (Vec2, Option<Time>),
         span: Span,
         paths: &mut PathLoader,
         problems: &Problems,
-    ) -> Option<Self> {
-        Some(match motion? {
+    ) -> Self {
+        let still = Self::Keys(Keys::constant(home));
+        let Some(motion) = motion else { return still };
+        match motion {
+            preset::Motion::Wiggle(around, wiggle) => Self::Wiggle(
+                Box::new(Self::new(around.as_deref(), (home, period), span, paths, problems)),
+                wiggle.clone(),
+            ),
             preset::Motion::Keys(keys) => Self::Keys(keys.clone()),
             preset::Motion::Orbit(orbit) => Self::Orbit {
                 center: orbit.orbit,
@@ -74,28 +78,35 @@ impl Motion {
                 },
             },
             preset::Motion::Path(travel) => {
-                let route = PathMeasure::new(&problems.attempt(paths.flatten(&travel.path, span))?);
+                let Some(path) = problems.attempt(paths.flatten(&travel.path, span)) else { return still };
+                let route = PathMeasure::new(&path);
                 let key = |at, value| Key { at, value, ease: Ease::Linear };
                 let progress = match &travel.duration {
                     Some(lap) if route.is_loop => {
                         Progress::steady(lap, period, ["this closed path", "duration"], problems)
                     }
-                    Some(duration) => Progress::Keys(Keys(vec![key(0.0, 0.0), key(duration.value, 1.0)])),
+                    Some(duration) => Progress::Keys(Keys::new(vec![key(0.0, 0.0), key(duration.value, 1.0)])),
                     None => Progress::keyed(&travel.progress),
                 };
                 Self::Path { route, progress }
             }
-        })
+        }
     }
 
     pub fn at(&self, seconds: f64) -> Vec2 {
+        self.for_copy(seconds, Id::default())
+    }
+
+    /// Each `copy` wiggles in its own way.
+    pub fn for_copy(&self, seconds: f64, copy: Id) -> Vec2 {
         match self {
             Self::Keys(keys) => keys.at(seconds),
             Self::Orbit { center, radius, phase, progress } => {
-                let laps = progress.at(seconds) + phase;
-                center + radius.at(seconds) * unit(((laps - laps as i64 as f64) * 360.0) as f32)
+                let laps = progress.at(seconds, copy) + phase;
+                center + radius.for_copy(seconds, copy) * unit(((laps - laps as i64 as f64) * 360.0) as f32)
             }
-            Self::Path { route, progress } => route.at(progress.at(seconds)).0,
+            Self::Path { route, progress } => route.at(progress.at(seconds, copy)).0,
+            Self::Wiggle(around, wiggle) => around.for_copy(seconds, copy) + wiggle.at(seconds, copy),
         }
     }
 
@@ -105,6 +116,7 @@ impl Motion {
             Self::Keys(keys) => keys.places().collect(),
             Self::Orbit { radius, progress, .. } => radius.places().chain(progress.key_times()).collect(),
             Self::Path { route, progress } => progress.key_times().into_iter().chain(leaps(route, progress)).collect(),
+            Self::Wiggle(around, wiggle) => around.corners().into_iter().chain(wiggle.amount.places()).collect(),
         }
     }
 }
@@ -112,7 +124,7 @@ impl Motion {
 /// The seconds at which `progress` carries a motion from one contour of `route` to another.
 fn leaps(route: &PathMeasure, progress: &Progress) -> Vec<f64> {
     const LOOKS_BETWEEN_KEYS: i64 = 64;
-    let contour = |time: Time| route.gaps.partition_point(|&gap| gap <= progress.at(time.seconds()));
+    let contour = |time: Time| route.gaps.partition_point(|&gap| gap <= progress.at(time.seconds(), Id::default()));
     let keys: Vec<_> = progress.key_times().into_iter().map(Time::from_seconds).collect();
     let mut found = Vec::new();
     for pair in keys.windows(2).filter(|_| !route.gaps.is_empty()) {

@@ -35,15 +35,16 @@ pub enum Cutoff {
 #[derive(Clone, Copy)]
 pub struct MapContext<'a> {
     pub hierarchy: &'a Hierarchy<'a>,
+    pub scope: usize,
     pub seeds: Seeds,
     pub problems: &'a Problems,
 }
 
 impl Map {
     pub fn new(map: &preset::Map, context: MapContext, loader: &mut TextureLoader) -> Result<Self, Problem> {
-        let MapContext { hierarchy, seeds, problems } = context;
+        let MapContext { hierarchy, scope, seeds, problems } = context;
         Ok(match map {
-            preset::Map::Layer(name) => Self::Layer(hierarchy.slots[hierarchy.find(name)?], name.clone()),
+            preset::Map::Layer(name) => Self::Layer(hierarchy.slots[hierarchy.find(scope, name)?], name.clone()),
             preset::Map::Paint(paint) => Self::Paint(Paint::new(paint, seeds)),
             preset::Map::Texture(texture) => {
                 let mistakes = problems.count();

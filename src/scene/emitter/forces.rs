@@ -94,14 +94,20 @@ impl Forces {
 impl Attractor {
     fn new(attractor: &preset::Attractor, context: &LayerContext, paths: &mut PathLoader) -> Self {
         let layer = attractor.layer.as_ref().and_then(|name| {
-            context.problems.attempt(context.hierarchy.find(name).and_then(|index| single(index, name, context)))
+            context
+                .problems
+                .attempt(context.hierarchy.find(context.scope, name).and_then(|index| single(index, name, context)))
         });
-        let home = if attractor.layer.is_some() { Vec2::ZERO } else { context.canvas.center };
-        let motion =
-            Motion::new(attractor.position.as_ref(), context.canvas.period, context.span, paths, context.problems);
+        let scope = &context.hierarchy.scopes[context.scope];
+        // In an included effect, a position lies on that effect's canvas.
+        let canvas = scope.group.filter(|_| attractor.layer.is_none());
+        if canvas.is_some_and(|group| context.hierarchy.carrier(group).is_some()) {
+            context.problems.report(context.span.problem("an effect that particles carry cannot have `attractors`"));
+        }
+        let (home, period) = (if attractor.layer.is_some() { Vec2::ZERO } else { scope.center }, context.canvas.period);
         Self {
-            motion: motion.unwrap_or(Motion::still(home)),
-            layer,
+            motion: Motion::new(attractor.position.as_ref(), (home, period), context.span, paths, context.problems),
+            layer: layer.or(canvas.map(|group| context.hierarchy.slots[group])),
             strength: attractor.strength.clone(),
             fade: attractor.radius.map_or(0.0, f32::recip),
             absorb: attractor.absorb,
@@ -123,7 +129,7 @@ impl Collide {
         let found: Vec<_> = collide
             .with
             .iter()
-            .map(|name| (name, context.hierarchy.find_of(name, &types, "a shape, sprite or text")))
+            .map(|name| (name, context.hierarchy.find_of(context.scope, name, &types, "a shape, sprite or text")))
             .collect();
         if let Some(erode) = &collide.erode {
             let is_shape = |index: &usize| context.hierarchy.layers[*index].layer_type == LayerType::Shape;

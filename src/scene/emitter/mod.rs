@@ -64,7 +64,10 @@ impl Emitter {
             (ParticleValue::new(&particles.speed, Purpose::Speed), ParticleValue::new(&direction, Purpose::Direction));
         let forces = Forces::new(particles, context, &mut assets.paths);
         let targets = |names: &[At<String>]| {
-            names.iter().filter_map(|name| Some(context.hierarchy.slots[context.hierarchy.find(name).ok()?])).collect()
+            names
+                .iter()
+                .filter_map(|name| Some(context.hierarchy.slots[context.hierarchy.find(context.scope, name).ok()?]))
+                .collect()
         };
         Emitter {
             schedule: Schedule::new(particles, context),

@@ -55,7 +55,10 @@ impl Schedule {
             stop,
             spacing: particles.spacing.as_ref().map(|spacing| spacing.value),
             period,
-            flow: particles.rate.as_ref().map_or(Vec::new(), |rate| flows(rate, start.seconds())),
+            flow: particles
+                .rate
+                .as_ref()
+                .map_or(Vec::new(), |rate| flows(rate, start.seconds(), context.canvas.duration)),
             per_lap: (i64::MAX, 1.0),
             bursts: particles.bursts.iter().map(|burst| Burst::new(burst, context)).collect(),
         };
@@ -183,16 +186,26 @@ impl Schedule {
     }
 }
 
-/// `rate` from `start` on, as straight pieces.
-fn flows(rate: &Keys<f64>, start: f64) -> Vec<Flow> {
+/// Times from `start` to `end` that are close enough to follow the wiggles of `rate`.
+fn wiggle_samples(rate: &Keys<f64>, start: f64, end: f64) -> impl Iterator<Item = f64> {
+    const PER_VALUE: f64 = 4.0;
+    const MOST: f64 = 4096.0;
+    let per_second = rate.wiggles.iter().map(|wiggle| wiggle.rate * PER_VALUE).fold(0.0, f64::max);
+    (1..=((end - start) * per_second).ceil().min(MOST) as u32).map(move |nth| start + f64::from(nth) / per_second)
+}
+
+/// `rate` from `start` on, as straight pieces. After the `duration` it no longer wiggles.
+fn flows(rate: &Keys<f64>, start: f64, duration: f64) -> Vec<Flow> {
     const PIECES_PER_EASE: u32 = 32;
     let mut times = vec![start];
-    for pair in rate.0.windows(2) {
+    for pair in rate.list.windows(2) {
         let pieces = if matches!(pair[1].ease, Ease::Linear | Ease::Step) { 1 } else { PIECES_PER_EASE };
         times.extend((0..pieces).map(|piece| pair[0].at.mix(pair[1].at, f64::from(piece) / f64::from(pieces))));
         times.push(pair[1].at);
     }
+    times.extend(wiggle_samples(rate, start, duration));
     times.retain(|&time| time >= start);
+    times.sort_by(f64::total_cmp);
     times.dedup();
     let mut before = 0.0;
     let flows = times.iter().enumerate().map(|(index, &start)| {

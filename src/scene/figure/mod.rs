@@ -193,5 +193,5 @@ fn collision_mask(texture: Arc<Texture>, span: Span, loader: &mut TextureLoader)
 
 /// Texels per canvas unit that keep a figure sharp at its largest.
 fn resolution(context: &LayerContext) -> f32 {
-    (context.canvas.scale * context.largest_scale).clamp(1e-3, 1e3)
+    (context.canvas.scale * context.largest_scale * context.canvas.zoom).clamp(1e-3, 1e3)
 }

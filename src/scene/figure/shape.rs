@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use glam::Vec2;
-use kurbo::{BezPath, Circle, Join, Rect, Shape as _, StrokeOpts};
+use kurbo::{Affine, BezPath, Circle, Join, Rect, Shape as _, StrokeOpts};
 
 use super::collider::Collider;
 use super::growth::Extent;
@@ -11,6 +11,7 @@ use crate::diagnostics::Problem;
 use crate::math::{Keys, NoiseClock};
 use crate::picture::Bitmap;
 use crate::preset;
+use crate::preset::Radius;
 use crate::scene::context::LayerContext;
 use crate::scene::paint::{Paint, PaintedShape, Shader, ShapePaints, Texture, paint_over, upright_grid};
 use crate::scene::path::{FlatPath, TOLERANCE};
@@ -38,6 +39,8 @@ struct Still {
 enum Geometry {
     Rect(Keys<Vec2>),
     Circle(Keys<f64>),
+    /// Its two radii.
+    Ellipse(Keys<Vec2>),
     /// Also as straight lines.
     Path(BezPath, Arc<FlatPath>),
 }
@@ -62,7 +65,11 @@ impl Shape {
     ) -> Result<Self, Problem> {
         let (geometry, is_still) = match (&shape.rect, &shape.circle, shape.path.as_ref().zip(outline)) {
             (Some(size), None, None) => (Geometry::Rect(size.clone()), size.is_constant()),
-            (None, Some(radius), None) => (Geometry::Circle(radius.clone()), radius.is_constant()),
+            (None, Some(Radius::Round(radius)), None) => (Geometry::Circle(radius.clone()), radius.is_constant()),
+            (None, Some(Radius::Axes(radii)), None) => {
+                let radii = radii.map(|axes| axes.0);
+                (Geometry::Ellipse(radii.clone()), radii.is_constant())
+            }
             (None, None, Some((path, outline))) => (Geometry::Path(path.0.clone(), outline.into()), true),
             _ if context.flawed => return Err(Problem::reported()),
             _ => return Err(context.span.problem("a shape needs exactly one of `rect`, `circle` and `path`")),
@@ -136,8 +143,8 @@ impl Shape {
                 let radius = radius.at(seconds).max(0.0) as f32;
                 Extent::Ring([hole(radius), radius + half_width])
             }
-            Geometry::Rect(size) => {
-                let half = size.at(seconds).max(Vec2::ZERO) / 2.0;
+            Geometry::Rect(size) | Geometry::Ellipse(size) => {
+                let half = size.at(seconds).max(Vec2::ZERO) / if self.is_rect() { 2.0 } else { 1.0 };
                 Extent::Frame([-half - half_width, -half.map(hole), half.map(hole), half + half_width])
             }
             Geometry::Path(_, outline) => Extent::Stroke { path: outline.clone(), half_width },
@@ -148,7 +155,7 @@ impl Shape {
     pub fn size_keys(&self) -> Vec<f64> {
         let own: Vec<_> = match &self.geometry {
             Geometry::Circle(radius) => radius.places().collect(),
-            Geometry::Rect(size) => size.places().collect(),
+            Geometry::Rect(size) | Geometry::Ellipse(size) => size.places().collect(),
             Geometry::Path(..) => Vec::new(),
         };
         own.into_iter().chain(self.stroke_width.places()).collect()
@@ -158,7 +165,7 @@ impl Shape {
     pub fn is_empty(&self, seconds: f64) -> bool {
         match &self.geometry {
             Geometry::Circle(radius) => radius.at(seconds) <= 0.0,
-            Geometry::Rect(size) => size.at(seconds).min_element() <= 0.0,
+            Geometry::Rect(size) | Geometry::Ellipse(size) => size.at(seconds).min_element() <= 0.0,
             Geometry::Path(..) => false,
         }
     }
@@ -175,10 +182,17 @@ impl Shape {
         matches!(self.geometry, Geometry::Path(..))
     }
 
+    /// The edges of such a stroke are no ellipses, so it is painted as a path is.
+    fn is_stroked_ellipse(&self) -> bool {
+        matches!(self.geometry, Geometry::Ellipse(_)) && self.paints.stroke.is_some()
+    }
+
     /// About how many texels its drawing takes.
     pub fn texture_pixels(&self, seconds: f64) -> u64 {
-        let Geometry::Path(path, _) = &self.geometry else { return 0 };
-        let (bounds, stroke) = (path.bounding_box(), self.stroke_width(seconds));
+        if !self.is_path() && !self.is_stroked_ellipse() {
+            return 0;
+        }
+        let (bounds, stroke) = (self.path(seconds).bounding_box(), self.stroke_width(seconds));
         let side = |length: f64| ((length as f32 + stroke) * self.resolution + 2.0).min(LARGEST_SIDE) as u64;
         side(bounds.width()) * side(bounds.height())
     }
@@ -192,7 +206,8 @@ impl Shape {
         let (size, is_round) = match &self.geometry {
             Geometry::Rect(size) => (size.at(seconds), false),
             Geometry::Circle(radius) => (Vec2::splat(2.0 * radius.at(seconds) as f32), true),
-            Geometry::Path(..) => return None,
+            Geometry::Ellipse(radii) if !self.is_stroked_ellipse() => (2.0 * radii.at(seconds), true),
+            Geometry::Ellipse(_) | Geometry::Path(..) => return None,
         };
         let width = self.stroke_width(seconds);
         let outer = (size + width).max(Vec2::ZERO);
@@ -216,6 +231,10 @@ impl Shape {
                 Rect::from_center_size((0.0, 0.0), (width, height)).to_path(TOLERANCE)
             }
             Geometry::Circle(radius) => Circle::new((0.0, 0.0), radius.at(seconds).max(0.0)).to_path(TOLERANCE),
+            Geometry::Ellipse(radii) => {
+                let [x, y] = radii.at(seconds).to_array().map(|radius| f64::from(radius.max(1e-6)));
+                Affine::scale_non_uniform(x, y) * Circle::new((0.0, 0.0), 1.0).to_path(TOLERANCE / x.max(y))
+            }
             Geometry::Path(path, _) => path.clone(),
         }
     }

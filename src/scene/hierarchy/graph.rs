@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use crate::diagnostics::{At, Problem, Problems, Speller};
-use crate::preset::{Kind, LayerType};
+use crate::diagnostics::{At, Problem, Problems, Span, Speller};
+use crate::preset::{Kind, LayerType, Scope};
 use crate::{limits, preset};
 
 /// What each copy of a layer rides on.
@@ -19,7 +19,9 @@ pub enum Host {
 
 pub struct Hierarchy<'a> {
     pub layers: &'a [preset::Layer],
-    by_name: HashMap<&'a str, usize>,
+    pub scopes: &'a [Scope],
+    /// By scope and name.
+    by_name: HashMap<(usize, &'a str), usize>,
     /// The scene's index of each layer of the preset. They differ, since particles' trails become layers.
     pub slots: Vec<usize>,
     pub parents: Vec<Option<usize>>,
@@ -35,7 +37,8 @@ pub struct Hierarchy<'a> {
 /// That one layer needs another first, and the name that says so.
 struct Need<'a> {
     layer: usize,
-    name: &'a At<String>,
+    name: &'a str,
+    span: Span,
     is_parent: bool,
 }
 
@@ -47,12 +50,12 @@ enum Visit {
 }
 
 impl<'a> Hierarchy<'a> {
-    pub fn new(layers: &'a [preset::Layer], problems: &Problems) -> Self {
+    pub fn new(layers: &'a [preset::Layer], scopes: &'a [Scope], problems: &Problems) -> Self {
         let mut by_name = HashMap::new();
         for (index, name) in
             layers.iter().enumerate().filter_map(|(index, layer)| Some((index, layer.common.name.as_ref()?)))
         {
-            if *by_name.entry(name.as_str()).or_insert(index) != index {
+            if *by_name.entry((layers[index].scope, name.as_str())).or_insert(index) != index {
                 problems.report(name.span.problem(format!("another layer is named `{}` already", name.value)));
             }
         }
@@ -62,6 +65,7 @@ impl<'a> Hierarchy<'a> {
         });
         let mut hierarchy = Self {
             layers,
+            scopes,
             slots: slots.collect(),
             by_name,
             parents: vec![None; layers.len()],
@@ -78,18 +82,22 @@ impl<'a> Hierarchy<'a> {
         hierarchy
     }
 
-    pub fn find(&self, name: &At<String>) -> Result<usize, Problem> {
-        let names = self.layers.iter().filter_map(|layer| Some(layer.common.name.as_ref()?.as_str()));
+    pub fn find(&self, scope: usize, name: &At<String>) -> Result<usize, Problem> {
+        let names = self
+            .layers
+            .iter()
+            .filter(|layer| layer.scope == scope)
+            .filter_map(|layer| Some(layer.common.name.as_ref()?.as_str()));
         let unknown = || {
             let problem = name.span.problem(format!("no layer is named `{}`", name.value));
             self.speller.improve(problem, |problem| problem.suggest(name, names))
         };
-        self.by_name.get(name.as_str()).copied().ok_or_else(unknown)
+        self.by_name.get(&(scope, name.as_str())).copied().ok_or_else(unknown)
     }
 
     /// Like [`Self::find`], for a layer that must be one of `types`.
-    pub fn find_of(&self, name: &At<String>, types: &[LayerType], what: &str) -> Result<usize, Problem> {
-        let index = self.find(name)?;
+    pub fn find_of(&self, scope: usize, name: &At<String>, types: &[LayerType], what: &str) -> Result<usize, Problem> {
+        let index = self.find(scope, name)?;
         match &self.layers[index] {
             layer if types.contains(&layer.layer_type) => Ok(index),
             layer if layer.flawed => Err(Problem::reported()),
@@ -112,7 +120,7 @@ impl<'a> Hierarchy<'a> {
 
     /// Whether neither the layer nor a group above it is turned off.
     pub fn is_enabled(&self, index: usize) -> bool {
-        let groups = self.ancestors(index).filter(|&above| self.layers[above].layer_type == LayerType::Group);
+        let groups = self.ancestors(index).filter(|&above| self.layers[above].is_group());
         groups.chain([index]).all(|layer| self.layers[layer].common.enabled)
     }
 
@@ -121,8 +129,7 @@ impl<'a> Hierarchy<'a> {
         let (mut groups, mut is_placed) = (vec![None; self.layers.len()], vec![false; self.layers.len()]);
         for &index in &self.order {
             if let Some(parent) = self.parents[index] {
-                groups[index] =
-                    if self.layers[parent].layer_type == LayerType::Group { Some(parent) } else { groups[parent] };
+                groups[index] = if self.layers[parent].is_group() { Some(parent) } else { groups[parent] };
             }
             is_placed[index] = true;
             let Kind::Particles(particles) = &self.layers[index].kind else { continue };
@@ -130,7 +137,7 @@ impl<'a> Hierarchy<'a> {
                 .on_death
                 .iter()
                 .chain(&particles.on_collide)
-                .filter_map(|name| self.by_name.get(name.as_str()))
+                .filter_map(|name| self.by_name.get(&(self.layers[index].scope, name.as_str())))
             {
                 let upwards = |layer: usize| std::iter::successors(groups[layer], |&group| groups[group]);
                 let is_shared = |group: &usize| !is_placed[target] || upwards(target).any(|other| other == *group);
@@ -161,25 +168,32 @@ impl<'a> Hierarchy<'a> {
         let mut needs: Vec<Vec<Need>> = self.layers.iter().map(|_| Vec::new()).collect();
         for (index, layer) in self.layers.iter().enumerate() {
             if let Some(name) = &layer.common.parent {
-                needs[index].extend(self.find(name).map_err(|problem| problems.report(problem)).map(|layer| Need {
-                    layer,
-                    name,
-                    is_parent: true,
-                }));
+                let parent = problems.attempt(self.find(layer.scope, name));
+                needs[index].extend(parent.map(|layer| Need { layer, name, span: name.span, is_parent: true }));
             }
             let Kind::Particles(particles) = &layer.kind else { continue };
             for name in particles.collide.iter().flat_map(|collide| &collide.with) {
-                self.by_name.get(name.as_str()).inspect(|&&hit| self.is_hit[hit] = true);
+                self.by_name.get(&(layer.scope, name.as_str())).inspect(|&&hit| self.is_hit[hit] = true);
             }
             for name in particles.on_death.iter().chain(&particles.on_collide) {
-                match self.find_of(name, &[LayerType::Particles], "a particle layer") {
+                match self.find_of(layer.scope, name, &[LayerType::Particles], "a particle layer") {
                     Ok(target) => {
                         self.triggered[target] = true;
-                        needs[target].push(Need { layer: index, name, is_parent: false });
+                        needs[target].push(Need { layer: index, name, span: name.span, is_parent: false });
                     }
                     Err(problem) => problems.report(problem),
                 }
             }
+        }
+        for (index, own) in
+            self.layers.iter().enumerate().filter(|(index, own)| own.common.parent.is_none() && !self.triggered[*index])
+        {
+            needs[index].extend(own.implied_parent.map(|layer| Need {
+                layer,
+                name: "its effect",
+                span: own.span,
+                is_parent: true,
+            }));
         }
         needs
     }
@@ -198,20 +212,19 @@ impl<'a> Hierarchy<'a> {
         }
         visits[index] = Visit::Open;
         let mut depth = 0;
-        for Need { layer, name, is_parent } in &needs[index] {
+        for Need { layer, name, span, is_parent } in &needs[index] {
             if visits[*layer] == Visit::Open {
-                problems.report(name.span.problem(match is_parent {
-                    true => format!("a cycle of parents: `{}` leads back to this layer", name.value),
-                    false => format!("a cycle of sub-emitters: `{}` would trigger itself without end", name.value),
+                problems.report(span.problem(match is_parent {
+                    true => format!("a cycle of parents: `{name}` leads back to this layer"),
+                    false => format!("a cycle of sub-emitters: `{name}` would trigger itself without end"),
                 }));
                 continue;
             }
             let above =
                 if open < limits::NESTING { self.visit(*layer, open + 1, needs, visits, problems) } else { open };
             if above >= limits::NESTING {
-                problems.report(
-                    name.span.problem(format!("layers are nested deeper than the limit of {}", limits::NESTING)),
-                );
+                problems
+                    .report(span.problem(format!("layers are nested deeper than the limit of {}", limits::NESTING)));
                 continue;
             }
             depth = depth.max(above + 1);

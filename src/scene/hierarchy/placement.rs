@@ -5,9 +5,11 @@ use std::sync::Arc;
 use glam::Vec2;
 
 use super::graph::Host;
+use super::halves::{Halving, PlaneOwner};
 use super::links::Link;
 use crate::math::random::{Id, Purpose};
 use crate::math::{Pose, Time};
+use crate::scene::animation::Transform;
 
 /// Where a layer is, relative to its host and on its own clock.
 #[derive(Clone)]
@@ -19,13 +21,15 @@ pub struct Placement {
     pub period: Option<Time>,
     /// The ancestors below the host and then the layer, outermost first.
     chain: Vec<Arc<Link>>,
+    pub halving: Halving,
+    pub is_tilted: bool,
     still: Option<Pose>,
     /// Times at which the layer may jump or turn sharply, in order. In a loop, those of one period.
     corners: Vec<Time>,
 }
 
 impl Placement {
-    pub fn new(host: Host, period: Option<Time>, chain: Vec<Arc<Link>>) -> Self {
+    pub fn new(host: Host, period: Option<Time>, chain: Vec<Arc<Link>>, halving: Halving) -> Self {
         let delay = chain.last().map_or(Time::ZERO, |link| link.delay);
         let mut corners = Vec::new();
         for link in chain.iter().filter(|link| !link.transform.is_still()) {
@@ -34,28 +38,56 @@ impl Placement {
         }
         corners.sort();
         corners.dedup();
-        let mut placement = Self { host, delay, period, chain, still: None, corners };
-        placement.still =
-            placement.chain.iter().all(|link| link.transform.is_still()).then(|| placement.at(Time::ZERO));
+        let is_tilted = chain.iter().any(|link| link.transform.tilt.is_some());
+        let mut placement = Self { host, delay, period, chain, halving, is_tilted, still: None, corners };
+        placement.still = placement
+            .chain
+            .iter()
+            .all(|link| link.transform.is_still())
+            .then(|| placement.at(Time::ZERO, Id::default()));
         placement
     }
 
+    /// Here and below, the copy on each `host` wiggles in its own way.
     #[inline]
-    pub fn at(&self, clock: Time) -> Pose {
-        self.still.unwrap_or_else(|| {
-            let poses =
-                self.chain.iter().map(|link| link.transform.at((clock + self.delay - link.delay).phase(self.period)));
-            poses.reduce(|outer, inner| outer.then(&inner)).unwrap_or(Pose::IDENTITY)
-        })
+    pub fn at(&self, clock: Time, host: Id) -> Pose {
+        self.still.unwrap_or_else(|| self.through(&self.chain, clock, |transform, time| transform.at(time, host)))
+    }
+
+    /// As it would be with no tilt.
+    pub fn upright(&self, clock: Time, host: Id) -> Pose {
+        self.through(&self.chain, clock, |transform, time| transform.upright(time, host))
+    }
+
+    #[inline]
+    fn through(&self, links: &[Arc<Link>], clock: Time, pose: impl Fn(&Transform, Time) -> Pose) -> Pose {
+        let poses = links.iter().map(|link| pose(&link.transform, self.clock_of(link, clock)));
+        poses.reduce(|outer, inner| outer.then(&inner)).unwrap_or(Pose::IDENTITY)
+    }
+
+    fn clock_of(&self, link: &Link, own: Time) -> Time {
+        (own + self.delay - link.delay).phase(self.period)
     }
 
     /// The position of [`Self::at`], which is quicker to find.
     #[inline]
-    pub fn position(&self, clock: Time) -> Vec2 {
+    pub fn position(&self, clock: Time, host: Id) -> Vec2 {
         match &self.chain[..] {
-            [only] => only.transform.position(clock.phase(self.period)),
-            _ => self.at(clock).position,
+            [only] => only.transform.position(clock.phase(self.period), host),
+            _ => self.at(clock, host).position,
         }
+    }
+
+    /// Where the layer that is so many `steps` above this one lies, and the frame that it lies in.
+    pub fn pivot(&self, steps: usize, clock: Time, host: Id) -> (Vec2, Pose) {
+        let (above, own) = self.chain.split_at(self.chain.len() - 1 - steps);
+        let frame = self.through(above, clock, |transform, time| transform.at(time, host));
+        (own[0].transform.position(self.clock_of(&own[0], clock), host), frame)
+    }
+
+    /// Whether its particles need to know which half they are in, for their own sake or for what they carry.
+    pub fn has_plane(&self) -> bool {
+        self.is_tilted || self.halving.half.is_some() || self.halving.plane == PlaneOwner::Carrier
     }
 
     /// Whether its position on its host never changes, though it may turn there.
