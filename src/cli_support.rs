@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 
 pub use crate::disk::{Guard, discard_unfinished_files};
 pub use crate::encode::numbered_stem;
+pub use crate::preset::{parse_range, parse_size};
 
-use crate::effect::{Effect, Options, Origin};
+use crate::effect::{Atlas, Effect, Options, Origin};
 use crate::encode::Export;
 use crate::error::Result;
 use crate::golden::check_replaceable;
@@ -24,6 +25,13 @@ pub fn may_read(options: &Options, folder: &Path, path: &Path) -> bool {
 /// Makes saving `effect`, or updating its golden, spare what `guard` protects as well as its own inputs.
 pub fn set_guard(effect: &mut Effect, guard: &Guard) {
     effect.set_guard(guard);
+}
+
+/// An atlas that spares what `guard` protects. With `is_mixed`, it is packed even if its frames are all of one size.
+pub fn guarded_atlas(path: &Path, export: &Export, guard: &Guard, is_mixed: bool) -> Result<Atlas> {
+    let mut atlas = Atlas::new(path, export)?;
+    (atlas.guard, atlas.sheet.is_atlas) = (guard.clone(), is_mixed);
+    atlas.check().map(|()| atlas)
 }
 
 /// The files that saving `effect` is sure to write. Fails if one of them may not be replaced.

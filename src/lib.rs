@@ -25,6 +25,7 @@
 //! ```
 //!
 //! With [`Options::files`] and a [`Renderer`], an effect needs no file system, and draws into your own buffer.
+//! A [`Manifest`] lists a preset's variants, clips and exports, and an [`Atlas`] puts many effects on one sheet.
 //! [`golden`] checks an effect against a stored image in a `#[test]`. Work runs on the current `rayon` thread pool,
 //! and nothing is ever printed. With `default-features = false`, the command line's dependencies are left out.
 
@@ -54,11 +55,14 @@ mod style;
 
 pub use diagnostics::{Diagnostic, Diagnostics};
 pub use disk::{create_files, write_file};
-pub use effect::{Effect, Options, Progress, Renderer, has_preset_extension, import, is_preset};
-pub use encode::{Export, Format, Saved, SheetLayout};
+pub use effect::{
+    Atlas, Effect, Manifest, Options, PresetExport, Progress, Renderer, has_preset_extension, import, is_preset,
+};
+pub use encode::{Export, Saved, SheetLayout};
 pub use error::{Error, Result};
 pub use import::{ImportOptions, YAxis};
-pub use picture::Frame;
+pub use picture::{Format, Frame};
 pub use preset::files::Input;
 pub use preset::gallery::{BuiltInPreset, GALLERY};
 pub use preset::schema;
+pub use style::Clip;

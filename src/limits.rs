@@ -56,6 +56,10 @@ pub const PIXELS_STEPPED: u64 = 1_000_000_000;
 /// How far beyond the canvas steps can look, in pixels, through all the surfaces that lie within each other.
 pub const STEP_REACH: u64 = 8192;
 pub const OUTLINE_WIDTH: f64 = 256.0;
+pub const VARIANTS: usize = 4096;
+pub const EXPORTS: usize = 100;
+/// A variant's name for one variable, or a suffix.
+pub const NAME_PART_BYTES: usize = 100;
 pub const CONTACT_CELLS: u32 = 400;
 pub const OCTAVES: u32 = 8;
 pub const PALETTE_COLORS: usize = 256;

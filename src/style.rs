@@ -157,3 +157,25 @@ impl Half {
         (depth < 0.0) == (self == Self::Far)
     }
 }
+
+/// A part of a looping effect that has an intro or an outro.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Clip {
+    /// What leads up to the loop.
+    Intro,
+    /// What repeats.
+    Loop,
+    /// What follows the loop.
+    Outro,
+}
+
+impl Clip {
+    /// What presets, and the names of animations, call it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Intro => "intro",
+            Self::Loop => "loop",
+            Self::Outro => "outro",
+        }
+    }
+}

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use fizgig::cli_support::Guard;
-use fizgig::{Effect, Export, Options, Result};
+use fizgig::{Export, Options, Result};
 use serde::{Deserialize, Serialize};
 use twox_hash::{XxHash3_64, XxHash3_128};
 
@@ -55,8 +55,8 @@ fn digest(path: &Path) -> Option<u64> {
 }
 
 impl<'a> CacheEntry<'a> {
-    pub fn new(output_folder: &'a Path, name: &Path, effect: &Effect, options: &Options, export: &Export) -> Self {
-        let inputs: Vec<_> = effect.inputs().iter().map(|input| input.digest).collect();
+    /// `inputs` are the digests of the files that the output is made from.
+    pub fn new(output_folder: &'a Path, name: &Path, inputs: &[u128], options: &Options, export: &Export) -> Self {
         let identity = XxHash3_64::oneshot(format!("{name:?} {:?} {:?}", options.range, export.frame).as_bytes());
         let recipe =
             XxHash3_128::oneshot(format!("{:?} {name:?} {inputs:?} {options:?} {export:?}", *PROGRAM).as_bytes());

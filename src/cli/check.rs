@@ -6,11 +6,11 @@ use serde_json::json;
 
 use super::args::Selection;
 use super::console::Console;
-use super::{Status, batch, presets};
+use super::{Status, batch, presets, variants};
 
 pub fn run(selection: &Selection, console: &Console) -> Result<Status> {
-    let presets = presets::find(&selection.presets, &selection.effect.options(), console)?.presets;
-    let done = batch::run(&presets, selection, &Guard::default(), console, |_, _| Ok(()))?;
+    let presets = variants::all(&presets::find(&selection.presets, &selection.effect.options(), console)?.presets)?;
+    let done = batch::run(&presets, selection, &Guard::default(), console, |_, _, _| Ok(()))?;
     let results = done.iter().map(|done| done.to_json(|()| json!({ "status": "valid" })));
     console.results(|| json!({ "presets": results.collect::<Vec<_>>() }))?;
     let failed = done.iter().filter(|done| done.outcome.is_err()).count();

@@ -1,6 +1,6 @@
 //! The library's messages name its own settings. Here they get the names of the options that stand for them.
 
-const FLAGS: [(&str, &str); 18] = [
+const FLAGS: &[(&str, &str)] = &[
     ("Options::roots", "--root FOLDER"),
     ("Options::scale", "--scale"),
     ("Options::seed", "--seed"),
@@ -10,6 +10,7 @@ const FLAGS: [(&str, &str); 18] = [
     ("Export::format", "--format"),
     ("Export::quality", "--quality"),
     ("Export::max_size", "--max-size"),
+    ("Export::plays", "--plays"),
     ("Export::matte", "--matte"),
     ("Export::premultiplied", "--premultiplied"),
     ("Export::crop", "--crop"),

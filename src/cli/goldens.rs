@@ -1,22 +1,23 @@
 //! The folder of goldens: which file belongs to which preset, and which to none.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use fizgig::golden::is_golden;
+use fizgig::{BuiltInPreset, Clip, Manifest, Options};
 use walkdir::WalkDir;
 
-use super::presets::{Found, Preset, common_ancestor, folder_of, real_folder, with_ending};
+use super::presets::{Found, Preset, common_ancestor, folder_of, real_folder, with_ending, with_suffix};
 
 pub struct Goldens<'a> {
     folder: &'a Path,
     real: PathBuf,
 }
 
-/// The names, less their extensions, of the presets in each folder. `None` for a folder that may not be listed.
-type Listings = HashMap<PathBuf, Option<HashSet<OsString>>>;
+/// The presets in each folder, by their names less their extensions. `None` for a folder that may not be listed.
+type Listings = HashMap<PathBuf, Option<HashMap<OsString, PathBuf>>>;
 
 impl<'a> Goldens<'a> {
     pub fn new(folder: &'a Path) -> Self {
@@ -26,7 +27,12 @@ impl<'a> Goldens<'a> {
     /// It mirrors the preset's path from the nearest folder that holds both, so any subset finds the same file.
     pub fn path_for(&self, preset: &Preset) -> PathBuf {
         let base = preset.folder.as_ref().map_or(PathBuf::new(), |folder| common_ancestor(folder, &self.real));
-        self.folder.join(with_ending(&preset.name_from(&base), "png"))
+        let (variant, clip) = (preset.options.variant.as_deref(), preset.options.clip.map(Clip::name));
+        let name = variant
+            .into_iter()
+            .chain(clip)
+            .fold(preset.name_from(&base), |name, part| with_suffix(&name, &format!("-{part}")));
+        self.folder.join(with_ending(&name, "png"))
     }
 
     /// Where the goldens of a real `folder` are, from the folder of goldens.
@@ -76,19 +82,41 @@ impl<'a> Goldens<'a> {
         let exists_under = |base: &Path| {
             let folder = base.join(name.parent().unwrap_or(Path::new("")));
             let listing = listings.entry(folder).or_insert_with_key(|folder| preset_names(folder));
-            listing.as_ref().is_none_or(|names| names.contains(name.file_name().unwrap_or_default()))
+            listing.as_ref().is_none_or(|presets| is_of_any(name.file_name().unwrap_or_default(), presets))
         };
-        fizgig::GALLERY.iter().any(|preset| name == Path::new(preset.name)) || self.real.ancestors().any(exists_under)
+        let is_built_in = |preset: &BuiltInPreset| {
+            name.to_str()
+                .and_then(|name| name.strip_prefix(preset.name))
+                .is_some_and(|rest| matches!(rest, "" | "-loop"))
+        };
+        fizgig::GALLERY.iter().any(is_built_in) || self.real.ancestors().any(exists_under)
     }
 }
 
-fn preset_names(folder: &Path) -> Option<HashSet<OsString>> {
+/// Whether a golden's `name` is that of one of `presets`, with a variant and a clip that it has.
+fn is_of_any(name: &OsStr, presets: &HashMap<OsString, PathBuf>) -> bool {
+    let Some(name) = name.to_str() else { return presets.contains_key(name) };
+    let has = |preset: &PathBuf, rest: &str| {
+        let Ok(Manifest { variants, clips, .. }) = Manifest::load(preset, &Options::default()) else { return true };
+        let before_clips =
+            clips.into_iter().chain([Clip::Loop]).filter_map(|clip| rest.strip_suffix(clip.name())?.strip_suffix('-'));
+        let is_variant = |part: &str| {
+            part.strip_prefix('-')
+                .map_or(part.is_empty() && variants.is_empty(), |part| variants.iter().any(|variant| variant == part))
+        };
+        before_clips.chain([rest]).any(is_variant)
+    };
+    let mut ends = name.match_indices('-').map(|(end, _)| end).chain([name.len()]);
+    ends.any(|end| presets.get(OsStr::new(&name[..end])).is_some_and(|preset| has(preset, &name[end..])))
+}
+
+fn preset_names(folder: &Path) -> Option<HashMap<OsString, PathBuf>> {
     match folder.read_dir() {
         Err(error) if error.kind() == ErrorKind::PermissionDenied => None,
         entries => {
             let files = entries.into_iter().flatten().flatten().map(|entry| entry.path());
             let presets = files.filter(|file| fizgig::has_preset_extension(file));
-            Some(presets.filter_map(|file| Some(file.file_stem()?.to_owned())).collect())
+            Some(presets.filter_map(|file| Some((file.file_stem()?.to_owned(), file))).collect())
         }
     }
 }

@@ -9,6 +9,7 @@ mod diff;
 mod flags;
 mod goldens;
 mod interrupt;
+mod jobs;
 mod manual;
 mod pages;
 mod play;
@@ -17,6 +18,7 @@ mod render;
 mod serve;
 mod starter;
 mod test;
+mod variants;
 mod watch;
 
 use std::process::ExitCode;

@@ -2,9 +2,10 @@
 
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use fizgig::cli_support::{may_read, numbered_stem};
-use fizgig::{Error, Format, Options, Result};
+use fizgig::{Effect, Error, Format, Options, Result};
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
@@ -17,10 +18,28 @@ pub struct Preset {
     /// Where its folder really is. Absent for a built-in preset.
     pub folder: Option<PathBuf>,
     /// Its path without the extension, from the deepest folder that holds all the arguments.
+    /// That of a variant goes on with the variant's.
     pub name: PathBuf,
+    pub options: Arc<Options>,
+}
+
+impl AsRef<Self> for Preset {
+    fn as_ref(&self) -> &Self {
+        self
+    }
 }
 
 impl Preset {
+    pub fn load(&self) -> Result<Effect> {
+        Effect::load(&self.path, &self.options)
+    }
+
+    /// What messages call it.
+    pub fn title(&self) -> String {
+        let path = self.path.display();
+        self.options.variant.as_ref().map_or(path.to_string(), |variant| format!("{path} ({variant})"))
+    }
+
     /// Its path without the extension, from `base`, which must be above it.
     pub fn name_from(&self, base: &Path) -> PathBuf {
         let between = self.folder.as_ref().and_then(|folder| folder.strip_prefix(base).ok()).unwrap_or(Path::new(""));
@@ -30,8 +49,12 @@ impl Preset {
 
 /// `path` with `.extension` added. Any dot in its name stays.
 pub fn with_ending(path: &Path, extension: &str) -> PathBuf {
+    with_suffix(path, &format!(".{extension}"))
+}
+
+pub fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
     let mut name = path.as_os_str().to_owned();
-    name.push(format!(".{extension}"));
+    name.push(suffix);
     name.into()
 }
 
@@ -74,13 +97,13 @@ pub const OUTSIDE: &str = "it links to a folder that presets may not read; `--ro
 pub fn find(arguments: &[PathBuf], options: &Options, console: &Console) -> Result<Found> {
     let folders = arguments.iter().filter_map(|argument| folder_of(argument));
     let base = folders.reduce(|a, b| common_ancestor(&a, &b)).unwrap_or_default();
-    let mut found = Found::default();
+    let (mut found, options) = (Found::default(), &Arc::new(options.clone()));
     for argument in arguments {
         if is_folder(argument) {
             found.search(argument, &base, options, console)?;
         } else {
             let folder = argument.parent().filter(|_| argument.is_file()).map(real_folder);
-            let preset = Preset { path: argument.clone(), folder, name: PathBuf::new() };
+            let preset = Preset { path: argument.clone(), folder, name: PathBuf::new(), options: options.clone() };
             found.presets.push(Preset { name: preset.name_from(&base), ..preset });
         }
     }
@@ -93,7 +116,7 @@ pub fn find(arguments: &[PathBuf], options: &Options, console: &Console) -> Resu
 }
 
 impl Found {
-    fn search(&mut self, top: &Path, base: &Path, options: &Options, console: &Console) -> Result<()> {
+    fn search(&mut self, top: &Path, base: &Path, options: &Arc<Options>, console: &Console) -> Result<()> {
         let (real_top, mut files) = (real_folder(top), Vec::new());
         // Linked folders come last, so that a preset that can be reached two ways goes by its own path.
         let (mut waiting, mut searched) = (VecDeque::from([top.to_owned()]), HashSet::new());
@@ -111,7 +134,7 @@ impl Found {
         let mirror = real_top.strip_prefix(base).unwrap_or(Path::new(""));
         let named = |(path, folder): (PathBuf, PathBuf)| {
             let name = mirror.join(path.strip_prefix(top).unwrap_or(&path)).with_extension("");
-            Preset { path, folder: Some(folder), name }
+            Preset { path, folder: Some(folder), name, options: options.clone() }
         };
         let (presets, others): (Vec<_>, Vec<_>) =
             files.into_par_iter().map(named).partition(|file| fizgig::is_preset(&file.path));
@@ -159,23 +182,25 @@ fn is_folder(argument: &Path) -> bool {
 
 /// Refuses presets that would write the same file, even on a disk that ignores letter case.
 ///
-/// In some formats, a preset also writes its name with a number after it.
-pub fn refuse_collisions<'a>(names: impl Iterator<Item = (PathBuf, &'a Preset)>, format: Option<Format>) -> Result<()> {
-    let names: Vec<_> = names.map(|(name, preset)| (name.to_string_lossy().to_lowercase(), preset)).collect();
+/// In some formats, a file's name is also written with a number after it.
+pub fn refuse_collisions<'a>(files: impl Iterator<Item = (PathBuf, Option<Format>, &'a Preset)>) -> Result<()> {
+    let files: Vec<_> =
+        files.map(|(file, format, preset)| (file.to_string_lossy().to_lowercase(), format, preset)).collect();
     let collision = |a: &Preset, b: &Preset| {
-        Err(Error::Usage(format!(
-            "{} and {} would be written to the same file; rename one",
-            a.path.display(),
-            b.path.display()
-        )))
+        Err(Error::Usage(match a.path == b.path {
+            true => format!("two exports of {} would be written to the same file; give one a `suffix`", a.title()),
+            false => format!("{} and {} would be written to the same file; rename one", a.title(), b.title()),
+        }))
     };
     let mut owners = HashMap::new();
-    for (name, preset) in &names {
-        owners.insert(name.as_str(), *preset).map_or(Ok(()), |other| collision(other, preset))?;
+    for (file, format, preset) in &files {
+        owners.insert(file.as_str(), (*format, *preset)).map_or(Ok(()), |(_, other)| collision(other, preset))?;
     }
-    for (name, preset) in &names {
-        let stem = format.and_then(|format| numbered_stem(format, name));
-        stem.and_then(|stem| owners.get(stem)).map_or(Ok(()), |other| collision(other, preset))?;
+    for (name, preset) in files.iter().filter_map(|(file, _, preset)| Some((file.strip_suffix(".png")?, preset))) {
+        let owner = |format| {
+            owners.get(format!("{}.png", numbered_stem(format, name)?).as_str()).filter(|(own, _)| *own == Some(format))
+        };
+        owner(Format::Png).or(owner(Format::Sheet)).map_or(Ok(()), |(_, other)| collision(other, preset))?;
     }
     Ok(())
 }

@@ -4,124 +4,90 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use fizgig::cli_support::{Guard, planned_files};
-use fizgig::{Effect, Error, Export, Format, Result};
+use fizgig::cli_support::{Guard, guarded_atlas, planned_files};
+use fizgig::{Effect, Error, Format, Result, Saved};
 use serde_json::json;
 
 use super::Status;
 use super::args::RenderArguments;
-use super::batch::{self, Done};
+use super::batch::{self, Done, Loader};
 use super::cache::{CacheEntry, Rendered};
-use super::console::{Console, counted, printable};
+use super::console::{Console, printable};
+use super::jobs::{Destination, Job};
 use super::pages::{self, Exhibit};
-use super::presets::{self, Preset, with_ending};
+use super::presets;
 
-enum Destination<'a> {
-    StandardOutput,
-    File(&'a Path),
-    Folder(Folder<'a>),
-}
-
-/// A folder that gets one result for each preset.
-struct Folder<'a> {
-    path: &'a Path,
-    format: Format,
-    export: Export,
-    options: fizgig::Options,
-}
-
-impl Folder<'_> {
-    /// The name of a preset's result, from the folder.
-    fn name_for(&self, preset: &Preset) -> PathBuf {
-        with_ending(&preset.name, self.format.extension())
-    }
-
-    /// The files that `preset` will write. Fails if it may not.
-    fn planned_files(&self, preset: &Preset, guard: &Guard) -> Result<Vec<PathBuf>> {
-        let path = self.path.join(self.name_for(preset));
-        if !matches!(self.format, Format::Png | Format::Sheet) {
-            return guard.check(&path).map(|()| vec![path]);
-        }
-        planned_files(&Effect::load(&preset.path, &self.options)?, &path, &self.export, guard)
-    }
-
-    fn exhibit(&self, preset: &Preset, done: &[Done<Rendered>]) -> Exhibit {
-        let own =
-            done.binary_search_by(|done| done.preset.name.cmp(&preset.name)).ok().map(|index| &done[index].outcome);
-        let shown = match own {
-            Some(Ok(rendered)) if self.format == Format::Png => rendered.files.get(rendered.files.len() / 2).cloned(),
-            // Another shard renders it.
-            None if self.format == Format::Png => {
-                self.planned_files(preset, &Guard::default()).ok().and_then(|files| files.into_iter().next())
+impl Job {
+    /// The files that it is sure to write. Fails if it may not.
+    fn planned_files(&self, guard: &Guard) -> Result<Vec<PathBuf>> {
+        match self.format() {
+            _ if self.is_pack => guarded_atlas(&self.path, &self.export, guard, false).map(drop),
+            Some(Format::Png | Format::Sheet) => {
+                return planned_files(&self.as_ref().load()?, &self.path, &self.export, guard);
             }
-            _ => None,
+            _ => guard.check(&self.path),
+        }
+        .map(|()| vec![self.path.clone()])
+    }
+
+    /// `first` is its first member. The others are loaded one at a time.
+    fn render(&self, first: &Effect, loader: &Loader) -> Result<Rendered> {
+        let rendered = |Saved { files, notes, .. }, peak_particles| Rendered {
+            files,
+            notes,
+            peak_particles,
+            was_up_to_date: false,
         };
-        let shown = shown.and_then(|file| Some(file.strip_prefix(self.path).ok()?.to_owned()));
+        if !self.is_pack {
+            return first.save(&self.path, &self.export).map(|saved| rendered(saved, first.peak_particles()));
+        }
+        let (mut atlas, mut peak) = (guarded_atlas(&self.path, &self.export, loader.guard, self.is_atlas())?, 0);
+        for (nth, (member, name)) in self.members.iter().zip(self.animation_names()).enumerate() {
+            let later = (nth > 0).then(|| loader.load(member)).transpose()?;
+            let effect = later.as_ref().unwrap_or(first);
+            atlas.add(&name, effect)?;
+            peak = effect.peak_particles().max(peak);
+        }
+        atlas.save().map(|saved| rendered(saved, peak))
+    }
+
+    /// Like [`Self::render`], unless its files in `folder` are up to date and that may be trusted.
+    fn render_in(&self, folder: &Path, first: &Effect, loader: &Loader, is_forced: bool) -> Result<Rendered> {
+        let digests = |effect: &Effect| effect.inputs().iter().map(|input| input.digest).collect::<Vec<_>>();
+        let later = self.members[1..].iter().map(|member| member.load().map(|effect| digests(&effect)));
+        let inputs: Vec<_> = [Ok(digests(first))].into_iter().chain(later).collect::<Result<_>>()?;
+        let name = self.path.strip_prefix(folder).unwrap_or(&self.path);
+        let entry = CacheEntry::new(folder, name, &inputs.concat(), &self.as_ref().options, &self.export);
+        if let Some(rendered) = (!is_forced).then(|| entry.up_to_date()).flatten() {
+            return Ok(rendered);
+        }
+        let rendered = self.render(first, loader)?;
+        entry.write(&rendered, loader.guard).map(|()| rendered)
+    }
+
+    /// `outcome` is absent if another shard renders it.
+    fn exhibit(&self, folder: &Path, outcome: Option<&Result<Rendered>>) -> Exhibit {
+        let frame = match outcome {
+            _ if self.format() != Some(Format::Png) => None,
+            Some(outcome) => {
+                outcome.as_ref().ok().and_then(|rendered| rendered.files.get(rendered.files.len() / 2).cloned())
+            }
+            None => self.planned_files(&Guard::default()).ok().and_then(|files| files.into_iter().next()),
+        };
+        let shown = frame.as_ref().unwrap_or(&self.path);
         Exhibit {
-            name: pages::with_slashes(&preset.name),
-            file: pages::with_slashes(&shown.unwrap_or_else(|| self.name_for(preset))),
-            error: own.and_then(|outcome| outcome.as_ref().err()).map(|error| printable(&error.to_string())),
-        }
-    }
-}
-
-impl<'a> Destination<'a> {
-    fn of(arguments: &'a RenderArguments, presets: &[Preset], console: &Console) -> Result<Self> {
-        let (output, export) = (arguments.output.as_path(), arguments.flags.export());
-        let refuse = |why: &str| Err(Error::Usage(why.into()));
-        if output.is_dir() || output.to_string_lossy().ends_with(std::path::is_separator) {
-            let format = export.format.unwrap_or(if export.frame.is_some() { Format::Png } else { Format::Gif });
-            presets::refuse_collisions(presets.iter().map(|preset| (preset.name.clone(), preset)), Some(format))?;
-            let export = Export { format: Some(format), literal_name: true, ..export };
-            return Ok(Self::Folder(Folder {
-                path: output,
-                format,
-                export,
-                options: arguments.selection.effect.options(),
-            }));
-        }
-        match output.as_os_str() == "-" {
-            _ if presets.len() > 1 => refuse(&format!(
-                "{} cannot go to one file; give `-o` a folder, ending in /",
-                counted(presets.len(), "preset")
-            )),
-            _ if arguments.gallery => refuse("`--gallery` needs a folder for `-o`, ending in /"),
-            true if console.json => refuse("`--json` and `-o -` cannot both have standard output"),
-            true if std::io::stdout().is_terminal() => {
-                refuse("standard output is a terminal; pipe it into a program or a file")
-            }
-            true => Ok(Self::StandardOutput),
-            false => Ok(Self::File(output)),
-        }
-    }
-
-    fn render(&self, preset: &Preset, effect: &Effect, arguments: &RenderArguments, guard: &Guard) -> Result<Rendered> {
-        let rendered =
-            |files, notes| Rendered { files, notes, peak_particles: effect.peak_particles(), was_up_to_date: false };
-        let save =
-            |path: &Path, export: &Export| effect.save(path, export).map(|saved| rendered(saved.files, saved.notes));
-        match self {
-            Self::StandardOutput => {
-                effect.write(unbuffered_stdout()?, &arguments.flags.export()).map(|notes| rendered(Vec::new(), notes))
-            }
-            Self::File(path) => save(path, &arguments.flags.export()),
-            Self::Folder(folder) => {
-                let name = folder.name_for(preset);
-                let entry = CacheEntry::new(folder.path, &name, effect, &folder.options, &folder.export);
-                if !arguments.force
-                    && let Some(rendered) = entry.up_to_date()
-                {
-                    return Ok(rendered);
-                }
-                let rendered = save(&folder.path.join(&name), &folder.export)?;
-                entry.write(&rendered, guard).map(|()| rendered)
-            }
+            name: pages::with_slashes(&self.name),
+            file: pages::with_slashes(shown.strip_prefix(folder).unwrap_or(shown)),
+            error: outcome.and_then(|outcome| outcome.as_ref().err()).map(|error| printable(&error.to_string())),
         }
     }
 }
 
 /// The standard library's own handle searches all that it is given for a line's end.
 fn unbuffered_stdout() -> Result<std::fs::File> {
+    if std::io::stdout().is_terminal() {
+        return Err(Error::Usage("standard output is a terminal; pipe it into a program or a file".into()));
+    }
     #[cfg(unix)]
     let handle = std::os::fd::AsFd::as_fd(&std::io::stdout()).try_clone_to_owned();
     #[cfg(windows)]
@@ -132,40 +98,58 @@ fn unbuffered_stdout() -> Result<std::fs::File> {
 pub fn run(arguments: &RenderArguments, console: &Console) -> Result<Status> {
     let (start, selection) = (Instant::now(), &arguments.selection);
     let presets = presets::find(&selection.presets, &selection.effect.options(), console)?.presets;
-    let destination = Destination::of(arguments, &presets, console)?;
-    let guard = batch::guard(&presets, selection);
-    if let Destination::Folder(folder) = &destination {
-        if arguments.gallery {
-            pages::check_index(folder.path, &guard)?;
-        }
-        // Saving checks a preset's own files first, which for one preset is all.
-        if presets.len() > 1 {
-            batch::check_writes(&presets, selection, console, |preset| folder.planned_files(preset, &guard).map(drop))?;
-        }
+    let destination = Destination::of(arguments, console)?;
+    let jobs = destination.jobs(&presets, &arguments.flags.export())?;
+    let guard = batch::guard(jobs.iter().flat_map(|job| &job.members));
+    if let (true, Destination::Folder(folder)) = (arguments.gallery, destination) {
+        pages::check_index(folder, &guard)?;
+    }
+    // Saving checks an output's own files first, which for one output is all.
+    if jobs.len() > 1 {
+        batch::check_writes(&jobs, selection, console, |job| job.planned_files(&guard).map(drop))?;
     }
 
-    let done = batch::run(&presets, selection, &guard, console, |preset, effect| {
-        let rendered = destination.render(preset, effect, arguments, &guard)?;
+    let done = batch::run(&jobs, selection, &guard, console, |job, effect, loader| {
+        let rendered = match destination {
+            Destination::Folder(folder) => job.render_in(folder, effect, loader, arguments.force)?,
+            Destination::File(_) => job.render(effect, loader)?,
+            Destination::StandardOutput => {
+                let notes = effect.write(unbuffered_stdout()?, &job.export)?;
+                Rendered { files: Vec::new(), notes, peak_particles: effect.peak_particles(), was_up_to_date: false }
+            }
+        };
+        let subject = if job.is_atlas() { job.path.display().to_string() } else { job.as_ref().title() };
         rendered.files.iter().for_each(|file| console.result(&file.to_string_lossy()));
-        rendered.notes.iter().for_each(|note| console.message(&format!("note: {}: {note}", preset.path.display())));
+        rendered.notes.iter().for_each(|note| console.message(&format!("note: {subject}: {note}")));
         Ok(rendered)
     })?;
     if let (true, Destination::Folder(folder)) = (arguments.gallery, destination) {
-        let exhibits = presets.iter().map(|preset| folder.exhibit(preset, &done)).collect();
-        let page = pages::gallery(folder.path, exhibits, &guard)?;
-        console.result(&page.to_string_lossy());
+        let outcome =
+            |nth: usize| done.binary_search_by_key(&nth, |done| done.place).ok().map(|own| &done[own].outcome);
+        let exhibits = jobs.iter().enumerate().map(|(nth, job)| job.exhibit(folder, outcome(nth))).collect();
+        console.result(&pages::gallery(folder, exhibits, &guard)?.to_string_lossy());
     }
+    report(&done, &jobs, start, console)
+}
 
-    let describe = |rendered: &Rendered| {
-        let outputs: Vec<_> = rendered.files.iter().map(|file| file.to_string_lossy()).collect();
-        let status = if rendered.was_up_to_date { "up-to-date" } else { "rendered" };
-        json!({ "status": status, "outputs": outputs, "peak_particles": rendered.peak_particles, "notes": rendered.notes })
+fn report(done: &[Done<Rendered>], jobs: &[Job], start: Instant, console: &Console) -> Result<Status> {
+    let describe = |done: &Done<Rendered>| {
+        let mut all = done.to_json(|rendered| {
+            let outputs: Vec<_> = rendered.files.iter().map(|file| file.to_string_lossy()).collect();
+            let status = if rendered.was_up_to_date { "up-to-date" } else { "rendered" };
+            json!({ "status": status, "outputs": outputs, "peak_particles": rendered.peak_particles, "notes": rendered.notes })
+        });
+        if let job @ Job { members, is_pack: true, .. } = &jobs[done.place] {
+            all["effects"] = job.animation_names().collect();
+            all["variant"] = json!(members[0].options.variant.as_ref().filter(|_| members.len() == 1));
+        }
+        all
     };
-    console.results(|| json!({ "presets": done.iter().map(|done| done.to_json(describe)).collect::<Vec<_>>() }))?;
+    console.results(|| json!({ "presets": done.iter().map(describe).collect::<Vec<_>>() }))?;
     let failed = done.iter().filter(|done| done.outcome.is_err()).count();
     let skipped =
         done.iter().filter(|done| done.outcome.as_ref().is_ok_and(|rendered| rendered.was_up_to_date)).count();
-    if presets.len() > 1 || failed == 0 {
+    if jobs.len() > 1 || failed == 0 {
         let counts = [(done.len() - failed - skipped, "rendered"), (skipped, "up to date"), (failed, "failed")];
         console.message(&format!("{} in {:.2} s", batch::summary(&counts), start.elapsed().as_secs_f64()));
     }

@@ -17,6 +17,7 @@ use super::console::{Console, write_out};
 use super::flags::with_flags;
 use super::interrupt::{is_interrupted, unless_interrupted};
 use super::presets::{self, Preset};
+use super::variants;
 use super::watch::{self, Watch};
 use super::{Status, pages};
 
@@ -26,7 +27,6 @@ const MOST_FRAMES_A_REQUEST: u32 = 64;
 
 struct Site {
     presets: Vec<Preset>,
-    options: Options,
 }
 
 /// A status, a media type and a body.
@@ -37,8 +37,8 @@ fn refusal(status: u16, why: impl ToString) -> Reply {
 }
 
 pub fn run(arguments: &ServeArguments, console: &Console) -> Result<Status> {
-    let presets = presets::find(&arguments.presets, &arguments.effect.options(), console)?.presets;
-    let site = Arc::new(Site { presets, options: arguments.effect.options() });
+    let presets = variants::all(&presets::find(&arguments.presets, &arguments.effect.options(), console)?.presets)?;
+    let site = Arc::new(Site { presets });
     let listen = |port| Server::http((Ipv4Addr::LOCALHOST, port));
     let server = arguments.port.map_or_else(|| listen(8347).or_else(|_| listen(0)), listen);
     let server = server.map_err(|cause| Error::Usage(format!("cannot listen on that port: {cause}")))?;
@@ -96,13 +96,13 @@ impl Site {
 
     /// Describes the preset, once it differs from the version that the page has.
     fn state(&self, preset: &Preset, known: Option<&str>) -> Reply {
-        let (start, mut loaded) = (Instant::now(), Effect::load(&preset.path, &self.options));
+        let (start, mut loaded) = (Instant::now(), preset.load());
         while known == Some(&watch::version(&loaded)) && start.elapsed() < LONGEST_WAIT {
             let mut watch = Watch::new(&loaded);
             while !watch.is_stale() && start.elapsed() < LONGEST_WAIT {
                 std::thread::sleep(watch::INTERVAL);
             }
-            loaded = Effect::load(&preset.path, &self.options);
+            loaded = preset.load();
         }
         let mut state = match &loaded {
             Ok(effect) => {
@@ -138,11 +138,13 @@ impl Site {
             ["from", "count"].map(|key| query.get(key).and_then(|number| number.parse::<u32>().ok()).unwrap_or(0));
         let range = Some(from..from.saturating_add(count.min(MOST_FRAMES_A_REQUEST)));
         let mut body = Vec::new();
-        self.load(preset, query, Options { range, ..self.options.clone() })?.for_each_frame(|_, frame| {
-            let png = frame.to_png();
-            body.extend((png.len() as u32).to_be_bytes().into_iter().chain(png));
-            Ok(())
-        })?;
+        self.load(preset, query, Options { range, ..Options::clone(&preset.options) })?.for_each_frame(
+            |_, frame| {
+                let png = frame.to_png();
+                body.extend((png.len() as u32).to_be_bytes().into_iter().chain(png));
+                Ok(())
+            },
+        )?;
         Ok((200, "application/octet-stream", body))
     }
 
@@ -150,7 +152,7 @@ impl Site {
         let format = Format::of(format!("effect.{}", query.get("format").unwrap_or(&"gif")).as_ref());
         let frame = query.get("frame").and_then(|frame| frame.parse().ok()).filter(|_| format == Some(Format::Png));
         let mut body = Vec::new();
-        self.load(preset, query, self.options.clone())?
+        self.load(preset, query, Options::clone(&preset.options))?
             .write(&mut body, &Export { format, frame, ..Export::default() })?;
         Ok((200, "application/octet-stream", body))
     }

@@ -12,17 +12,18 @@ use super::console::Console;
 use super::goldens::Goldens;
 use super::pages::{self, Case, Verdict};
 use super::presets::{self, Found, Preset};
-use super::{Status, batch};
+use super::{Status, batch, variants};
 
 pub fn run(arguments: &TestArguments, console: &Console) -> Result<Status> {
     let (goldens, selection) = (Goldens::new(&arguments.golden), &arguments.selection);
     let mut found = presets::find(&selection.presets, &selection.effect.options(), console)?;
     goldens.reclaim(&mut found);
+    found.presets = variants::all(&found.presets)?;
     let (presets, golden_of) = (&found.presets, |preset: &Preset| goldens.path_for(preset));
-    presets::refuse_collisions(presets.iter().map(|preset| (golden_of(preset), preset)), None)?;
+    presets::refuse_collisions(presets.iter().map(|preset| (golden_of(preset), None, preset)))?;
     let guard = guard_writes(presets, &goldens, arguments, console)?;
 
-    let done = batch::run(presets, selection, &guard, console, |preset, effect| {
+    let done = batch::run(presets, selection, &guard, console, |preset, effect, _| {
         let mismatch = golden::check(effect, golden_of(preset), &arguments.check.settings())?;
         Ok((case(preset, &golden_of(preset), mismatch, arguments, console), effect.peak_particles()))
     })?;
@@ -46,7 +47,7 @@ pub fn run(arguments: &TestArguments, console: &Console) -> Result<Status> {
 
     let cases = done.into_iter().map(|done| match done.outcome {
         Ok((case, _)) => Case { seconds: done.seconds, ..case },
-        Err(error) => Case::new(&done.preset.path, Verdict::Error, error.to_string()),
+        Err(error) => Case::new(done.preset.title().as_ref(), Verdict::Error, error.to_string()),
     });
     let cases: Vec<_> = cases.chain(orphans).collect();
     let counts =
@@ -66,7 +67,7 @@ fn guard_writes(presets: &[Preset], goldens: &Goldens, arguments: &TestArguments
     if !check.update && !prune && report.is_none() && junit.is_none() {
         return Ok(Guard::default());
     }
-    let guard = batch::guard(presets, selection);
+    let guard = batch::guard(presets);
     if let Some(file) = junit {
         guard.protecting(presets.iter().map(|preset| goldens.path_for(preset))).check(file)?;
     }
@@ -86,15 +87,16 @@ fn case(
     arguments: &TestArguments,
     console: &Console,
 ) -> Case {
-    let Some(mismatch) = mismatch else { return Case::new(&preset.path, Verdict::Passed, String::new()) };
+    let title = PathBuf::from(preset.title());
+    let Some(mismatch) = mismatch else { return Case::new(&title, Verdict::Passed, String::new()) };
     if arguments.check.update {
         console.result(&format!("updated {}: {}", golden.display(), mismatch.message));
-        return Case::of(&preset.path, Verdict::Updated, mismatch, arguments.report.is_some());
+        return Case::of(&title, Verdict::Updated, mismatch, arguments.report.is_some());
     }
-    let accept = accepting_command(&preset.path, arguments);
-    console.failure(&format!("FAILED {}: {}\n  to accept: {accept}", preset.path.display(), mismatch.message));
+    let accept = accepting_command(preset, arguments);
+    console.failure(&format!("FAILED {}: {}\n  to accept: {accept}", title.display(), mismatch.message));
     console.annotate(&preset.path, 1, &mismatch.message);
-    Case { accept: Some(accept), ..Case::of(&preset.path, Verdict::Failed, mismatch, arguments.report.is_some()) }
+    Case { accept: Some(accept), ..Case::of(&title, Verdict::Failed, mismatch, arguments.report.is_some()) }
 }
 
 /// The goldens that no preset was checked against.
@@ -131,12 +133,12 @@ fn untested(
 }
 
 /// The shell command that updates one preset's golden, with the options of this run.
-fn accepting_command(preset: &Path, arguments: &TestArguments) -> String {
+fn accepting_command(Preset { path: preset, options, .. }: &Preset, arguments: &TestArguments) -> String {
     let preset = if preset.to_string_lossy().starts_with('-') { Path::new(".").join(preset) } else { preset.into() };
     let mut words = vec!["fizgig".into(), "test".into(), preset.to_string_lossy().into_owned(), "--update".into()];
     if arguments.golden != Path::new("tests/golden") {
         words.extend(["--golden".into(), arguments.golden.to_string_lossy().into_owned()]);
     }
-    words.extend(arguments.selection.effect.options().to_arguments());
+    words.extend(options.to_arguments());
     shlex::try_join(words.iter().map(String::as_str)).expect("arguments and paths hold no NUL")
 }

@@ -205,7 +205,7 @@ impl<'s> Compositor<'s> {
     ) -> Result<Surface> {
         let (scene, layer, before) = (self.scene, &self.scene.layers[index], self.drawn);
         self.list_picture(&picture, exposure)?;
-        plan::within_surface_pixels(held + (self.drawn - before).min(picture.window.area()))?;
+        plan::within_surface_pixels(held + (self.drawn - before).min(picture.window.area()), &layer.label)?;
         // Any other layer's mask has been applied to each of its parts.
         let mask = layer.mask.as_ref().filter(|_| matches!(layer.content, Content::Group { .. })).map(|mask| {
             PlacedMask::new(
@@ -225,7 +225,7 @@ impl<'s> Compositor<'s> {
             let patches = patches::plan(&picture.ops, &surface, picture.wanted);
             let pixels: u64 = patches.iter().map(Patch::pixels).sum();
             self.stepped += pixels * picture.ops.iter().map(Op::cost).sum::<u64>();
-            plan::within_surface_pixels(held + surface.pixels() + pixels)?;
+            plan::within_surface_pixels(held + surface.pixels() + pixels, &layer.label)?;
             plan::within_steps(self.stepped)?;
             let drawn = std::mem::take(&mut surface);
             if picture.pass.is_last && pixels > CACHED_PIXELS {
@@ -253,7 +253,9 @@ impl<'s> Compositor<'s> {
         for (sim, &item) in sim.into_iter().flat_map(|sim| picture.pass.items.iter().map(move |item| (sim, item))) {
             let (Item::Layer(index) | Item::Surface(index)) = item;
             let Layer { place, is_hidden, blend, .. } = scene.layers[index];
-            let turn = Turn { sim, index, blend, time: moment.of(&scene.layers[index]), viewpoint: moment.viewpoint };
+            let Some(cue) = moment.cue(scene, &scene.layers[index]) else { continue };
+            let turn =
+                Turn { sim, index, blend, time: moment.of(&scene.layers[index]), viewpoint: moment.viewpoint, cue };
             match item {
                 Item::Layer(_) if Some(place) == own_place => {
                     list.add_layer(Turn { blend: blend.within_layer(), ..turn }, bins)?

@@ -34,7 +34,7 @@ pub fn canvas(scene: &Scene, time: Time) -> Result<Picture<'_>> {
         Some(last) => {
             let window = grown(wanted, reach(&ops[..=last]), scene, "the canvas")?;
             let window = PixelBox { high: window.aligned(RUN_SIZE).high, ..window.aligned(TILE_SIZE.max(grid(&ops))) };
-            within_surface_pixels(window.area())?;
+            within_surface_pixels(window.area(), "the canvas's steps")?;
             within_steps(window.area() * ops.iter().map(Op::cost).max().unwrap_or(1))?;
             window
         }
@@ -77,8 +77,9 @@ fn grown(area: PixelBox, reach: i32, scene: &Scene, whose: &str) -> Result<Pixel
     Ok(area.grown(reach))
 }
 
-pub fn within_surface_pixels(pixels: u64) -> Result<()> {
-    within_limit(pixels, limits::SURFACE_PIXELS, || "the pixels that surfaces hold at once".into())
+/// `whose` is the label of the surface that is being drawn.
+pub fn within_surface_pixels(pixels: u64, whose: &str) -> Result<()> {
+    within_limit(pixels, limits::SURFACE_PIXELS, || format!("with {whose}, the pixels that surfaces hold at once"))
 }
 
 pub fn within_steps(pixels: u64) -> Result<()> {

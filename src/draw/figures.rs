@@ -40,7 +40,7 @@ impl<'s> DrawList<'s> {
         figure: &'s Figure,
         sink: &mut impl SpriteSink,
     ) -> Result<()> {
-        let Turn { sim, index, blend, time, viewpoint } = turn;
+        let Turn { sim, index, blend, time, viewpoint, cue } = turn;
         let (scene, layer, origin) = (sim.world.scene, &sim.world.scene.layers[index], self.origin());
         let aliased = scene.pixel_art || figure.aliased;
         let sparse_levels = scene.has_large_textures && layer.placement.host != Host::Canvas;
@@ -48,7 +48,7 @@ impl<'s> DrawList<'s> {
             let (clock, pose) = (instance.noise_clock(time), viewpoint.pose(instance.pose(time)));
             let (seconds, (tint, grade)) = (clock.seconds, grading(layer, clock.seconds));
             let life = instance.host_life(time).unwrap_or((seconds / layer.duration) as f32);
-            let opacity = figure.opacity.for_copy(seconds, instance.host_id()).clamp(0.0, 1.0) as f32;
+            let opacity = figure.opacity.for_copy(seconds, instance.host_id()).clamp(0.0, 1.0) as f32 * cue.fade;
             let shade = |color| product(&[color, tint, [opacity; 4], instance.inherited_color(time)]);
             let mask = layer.mask.as_ref().map(|mask| {
                 let frame = map_frame(figure, in_pixels(&pose, scene, origin), instance.id, seconds, life);

@@ -23,7 +23,7 @@ use crate::error::{Result, within_limit};
 use crate::limits;
 use crate::math::color::Grade;
 use crate::math::{Horizon, PixelBox, Ramp, Time};
-use crate::scene::{Content, Layer, Paint, Scene, Shader, Viewpoint};
+use crate::scene::{Content, Cue, Layer, Paint, Shader, Viewpoint};
 use crate::sim::{Instance, Sim};
 use crate::style::{Blend, Half};
 use maps::OverLife;
@@ -126,6 +126,7 @@ pub struct Turn<'a, 's> {
     /// The instant that the layer shows.
     pub time: Time,
     pub viewpoint: Viewpoint,
+    pub cue: Cue,
 }
 
 /// An unbroken run of quads, each between two ribs, from tail to head.
@@ -243,8 +244,8 @@ impl<'s> DrawList<'s> {
 }
 
 /// What a layer's keys over time go by, for one of its copies.
-fn layer_seconds(scene: &Scene, layer: &Layer, instance: &Instance, time: Time) -> f64 {
-    layer.shared_clock.map_or_else(|| instance.seconds(time), |delay| (time - delay).phase(scene.period).seconds())
+fn layer_seconds(layer: &Layer, instance: &Instance, time: Time) -> f64 {
+    layer.shared_clock.map_or_else(|| instance.seconds(time), |clock| clock.seconds(time))
 }
 
 /// A layer's tint and offset at `seconds`: a factor on its colours, and what that cannot express.

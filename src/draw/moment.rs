@@ -1,7 +1,7 @@
 //! The instant that is drawn.
 
 use crate::math::Time;
-use crate::scene::{Layer, Scene, Viewpoint};
+use crate::scene::{Cue, Host, Layer, Scene, Viewpoint};
 
 /// One of the instants that a frame averages.
 #[derive(Clone, Copy)]
@@ -15,6 +15,13 @@ impl Moment {
     pub fn new(scene: &Scene, frame: Time, earlier: Time) -> Self {
         let viewpoint = scene.camera.as_ref().map(|camera| camera.at((frame - earlier).phase(scene.period)));
         Self { frame, earlier, viewpoint: viewpoint.unwrap_or_default() }
+    }
+
+    /// `None` if the layer does not show in this frame's clip.
+    pub fn cue(&self, scene: &Scene, layer: &Layer) -> Option<Cue> {
+        let cue = scene.clips.cue(layer.clip, self.frame)?;
+        // What particles carry comes and goes with them.
+        Some(if layer.placement.host == Host::Canvas { cue } else { Cue::WHOLE })
     }
 
     pub fn of_canvas(&self) -> Time {

@@ -22,13 +22,13 @@ impl<'s> DrawList<'s> {
         emitter: &'s Emitter,
         sink: &mut impl SpriteSink,
     ) -> Result<()> {
-        let Turn { sim, index, blend, time, viewpoint } = turn;
+        let Turn { sim, index, blend, time, viewpoint, .. } = turn;
         let (scene, layer, appearance) = (sim.world.scene, &sim.world.scene.layers[index], &emitter.appearance);
         let on_canvas = Instance::on_canvas(layer);
         if layer.placement.host == Host::Canvas && !on_canvas.has_begun(time) {
             return Ok(());
         }
-        let seconds = layer_seconds(scene, layer, &on_canvas, time);
+        let seconds = layer_seconds(layer, &on_canvas, time);
         let ((tint, grade), origin) = (grading(layer, seconds), self.origin());
         let premultiplied = !matches!(layer.blend, Blend::Factors(Factors { premultiplied: false, .. }));
         let batch = Batch {

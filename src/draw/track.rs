@@ -92,7 +92,7 @@ impl<'a> Track<'a> {
     }
 
     /// The stretches of time that were laid without a break, each reaching back to the point before the tail.
-    pub fn spans(&self, period: Option<Time>) -> Vec<[Time; 2]> {
+    pub fn spans(&self, period: Option<Time>, [earliest, latest]: [Time; 2]) -> Vec<[Time; 2]> {
         let Self { trail, instance, now, .. } = *self;
         let mut spans = Vec::new();
         let mut split = |from: Time, to: Time| {
@@ -120,6 +120,9 @@ impl<'a> Track<'a> {
                     split(from.max(base + trail.start), now.min(base + trail.stop - Time::TICK));
                 }
             }
+        }
+        if self.fixed.is_none() {
+            spans.iter_mut().for_each(|[from, to]| (*from, *to) = (earliest.max(*from), latest.min(*to)));
         }
         spans.retain(|[from, to]| from < to && *to > now - trail.lifetime);
         spans

@@ -21,7 +21,7 @@ const SOLID: &[Shader] = &[Shader::Profile([1.0, 0.0, 0.0])];
 
 impl<'s> DrawList<'s> {
     pub(super) fn add_trails(&mut self, turn: Turn<'_, 's>, trail: &'s Trail) -> Result<()> {
-        let Turn { sim, index, blend, time, viewpoint } = turn;
+        let Turn { sim, index, blend, time, viewpoint, cue } = turn;
         let (scene, layer) = (sim.world.scene, &sim.world.scene.layers[index]);
         let instances = self.copies(sim, index, time - trail.lifetime, time)?;
         let half = layer.placement.halving.half;
@@ -38,7 +38,7 @@ impl<'s> DrawList<'s> {
             let (seconds, first) = (instance.seconds(time), self.strips.len());
             let magnification = scene.scale * instance.upright(time).magnification() * viewpoint.zoom();
             let track = Track::new(trail, instance, time, viewpoint, scene.scale, self.origin());
-            for span in track.spans(layer.placement.period) {
+            for span in track.spans(layer.placement.period, cue.laying) {
                 track.lay(span, trail.width.at(instance.id, 0.5) * magnification, &mut points, &mut spare);
                 if is_patterned {
                     track.mark_places(&mut points);
@@ -54,10 +54,12 @@ impl<'s> DrawList<'s> {
                 within_quads(self.ribs.len())?;
             }
 
-            let key_seconds = layer_seconds(scene, layer, instance, time);
+            let key_seconds = layer_seconds(layer, instance, time);
             let (tint, grade) = grading(layer, key_seconds);
             let fade = trail.opacity.curve().map(|curve| (trail.opacity.terms(instance.id), curve));
             let opacity = if fade.is_some() { 1.0 } else { trail.opacity.drawn(instance.id).clamp(0.0, 1.0) };
+            // One that lies along a path is not laid, so it comes and goes as a figure does.
+            let opacity = if trail.route.is_some() { opacity * cue.fade } else { opacity };
             let life = instance.host_life(time).unwrap_or((seconds / layer.duration) as f32);
             let cell = trail.textures.cell(instance.id, seconds as f32, life);
             let noise = trail.textures.shaders[cell].noise();

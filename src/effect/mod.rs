@@ -1,7 +1,9 @@
 //! A loaded preset: the library's front door, and what runs the stages in order.
 
+mod atlas;
 mod footage;
 mod lookahead;
+mod manifest;
 mod options;
 mod origin;
 mod render;
@@ -12,7 +14,9 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+pub use atlas::Atlas;
 pub use footage::Footage;
+pub use manifest::{Manifest, PresetExport};
 pub use options::Options;
 pub use origin::{Origin, has_preset_extension, import, is_preset};
 pub use render::Renderer;
@@ -21,8 +25,9 @@ use crate::diagnostics::Diagnostics;
 use crate::disk::Guard;
 use crate::encode::Timing;
 use crate::error::{Error, Result};
-use crate::preset::{Input, Preset};
+use crate::preset::{Changes, Input, Preset};
 use crate::scene::{Scene, idle_keys};
+use crate::style::Clip;
 
 /// How far one pass over an effect's frames has come. Some formats make several passes.
 #[derive(Clone, Copy, Debug)]
@@ -80,12 +85,15 @@ impl Effect {
 
     fn new(origin: Origin, options: &Options) -> Result<Self> {
         let (mut document, source) = origin.open(options)?;
-        let preset = Preset::read(&mut document, source, &options.assignments())?;
-        let scene = Scene::resolve(&preset, &mut document, options.scale.unwrap_or(1.0))?;
+        let changes = Changes { assignments: &options.assignments(), variant: options.variant.as_deref() };
+        let preset = Preset::read(&mut document, source, changes)?;
+        document.problems.extend(preset.exports.iter().filter_map(manifest::unsuited));
+        let scene =
+            Scene::resolve(&preset, &mut document, options.scale.unwrap_or(1.0), options.clip != Some(Clip::Loop))?;
         let warnings = if origin.is_imported() { Vec::new() } else { idle_keys(&preset, &scene) };
         Ok(Self {
             warnings: document.warnings(warnings),
-            timing: options.timing(&scene)?,
+            timing: options.timing(&scene, !preset.canvas.intro.is_off() || !preset.canvas.outro.is_off())?,
             scene,
             origin,
             options: options.clone(),
@@ -143,6 +151,11 @@ impl Effect {
     /// The numbers of the frames that are rendered and saved.
     pub fn frames(&self) -> Range<u32> {
         self.timing.frames.clone()
+    }
+
+    /// Which of those frames each of its clips has. It is empty for an effect with no intro and no outro.
+    pub fn clips(&self) -> Vec<(Clip, Range<u32>)> {
+        self.timing.clips()
     }
 
     /// The name of each of the preset's layers, or its type and place if it has none.

@@ -11,6 +11,7 @@ use crate::import::ImportOptions;
 use crate::limits;
 use crate::preset::FPS;
 use crate::scene::Scene;
+use crate::style::Clip;
 
 /// Changes to a preset as it is loaded. Set those you need, and fill in the rest with `..Default::default()`.
 ///
@@ -35,6 +36,10 @@ pub struct Options {
     pub background: Option<String>,
     /// Changes to single values, as in `layer.flames.rate=800` or `vars.hue=red`.
     pub set: Vec<String>,
+    /// One of the preset's [variants](crate::Manifest::variants). Without one, its variables are as `[vars]` has them.
+    pub variant: Option<String>,
+    /// One clip of a loop. Without one, its intro, the loop and its outro follow each other.
+    pub clip: Option<Clip>,
     /// Further folders that presets may read files from.
     pub roots: Vec<PathBuf>,
     /// Textures, fonts and presets to extend, by the names that the preset calls them. They are looked for here
@@ -55,13 +60,36 @@ pub struct Options {
 }
 
 impl Options {
-    /// The frames of `scene` that are wanted.
-    pub(super) fn timing(&self, scene: &Scene) -> Result<Timing> {
+    /// These where they are set, and otherwise those of a preset's `export`.
+    pub(super) fn over(&self, export: &Self) -> Self {
+        Self {
+            frames: self.frames.or(export.frames),
+            range: self.range.clone().or(export.range.clone()),
+            fps: self.fps.or(export.fps),
+            scale: self.scale.or(export.scale),
+            seed: self.seed.or(export.seed),
+            background: self.background.clone().or(export.background.clone()),
+            set: [&export.set[..], &self.set].concat(),
+            variant: self.variant.clone().or(export.variant.clone()),
+            clip: self.clip.or(export.clip),
+            ..self.clone()
+        }
+    }
+
+    /// The frames of `scene` that are wanted. `has_clips` holds for the loop alone, too.
+    pub(super) fn timing(&self, scene: &Scene, has_clips: bool) -> Result<Timing> {
         let fps = self.fps.unwrap_or(scene.fps);
         if !(FPS.least..=FPS.most).contains(&fps) {
             return Err(Error::Usage(format!("the frame rate must be from {} to {}, not {fps}", FPS.least, FPS.most)));
         }
-        let count = self.frames.unwrap_or(frames_in(scene.duration, fps));
+        let mut timing = Timing::new(fps, scene.period, frames_in(scene.duration, fps));
+        if has_clips {
+            timing = timing.with_clips([scene.clips.intro, scene.clips.outro]);
+        }
+        if let Some(clip) = self.clip.filter(|&clip| has_clips || clip != Clip::Loop) {
+            timing = timing.only(clip).ok_or_else(|| Error::Usage(format!("the preset has no `{}`", clip.name())))?;
+        }
+        let count = self.frames.unwrap_or(timing.count());
         within_limit(count.into(), limits::FRAMES.into(), || format!("{count} frames"))?;
         let frames = self.range.as_ref().map_or(0..count, |range| range.start..range.end.min(count));
         if frames.is_empty() {
@@ -70,7 +98,8 @@ impl Options {
                 _ => format!("the range holds none of the effect's frames, which are 0..{count}"),
             }));
         }
-        Ok(Timing::new(fps, frames, scene.period, frames_in(scene.duration, fps)))
+        timing.frames = frames;
+        Ok(timing)
     }
 
     /// The command-line arguments that mean the same.
@@ -82,6 +111,8 @@ impl Options {
             ("--scale", self.scale.map(|scale| scale.to_string())),
             ("--seed", self.seed.map(|seed| seed.to_string())),
             ("--background", self.background.clone()),
+            ("--variant", self.variant.clone()),
+            ("--clip", self.clip.map(|clip| clip.name().into())),
             ("--y-axis", self.import.y_axis.map(|axis| format!("{axis:?}").to_lowercase())),
         ];
         let sets = self.set.iter().map(|assignment| ("--set", Some(assignment.clone())));

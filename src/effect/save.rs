@@ -7,8 +7,9 @@ use super::Effect;
 use super::footage::Footage;
 use crate::disk::Guard;
 use crate::encode;
-use crate::encode::{Animation, Export, Format, FrameSource, Saved};
+use crate::encode::{Animation, Export, FrameSource, Saved};
 use crate::error::Result;
+use crate::picture::Format;
 use crate::post::OutputMode;
 
 impl Effect {
@@ -57,12 +58,12 @@ impl Effect {
         encode::planned_files(&self.animation(&self.footage(format, export), export)?, format, export, path, guard)
     }
 
-    fn footage(&self, format: Format, export: &Export) -> Footage<&Self> {
+    pub(super) fn footage(&self, format: Format, export: &Export) -> Footage<&Self> {
         let mode = OutputMode { has_backdrop: format != Format::Sheet, premultiplied: export.premultiplied };
         Footage::new(self, vec![mode]).noticing_blanks()
     }
 
-    fn animation<'a>(&self, source: &'a dyn FrameSource, export: &Export) -> Result<Animation<'a>> {
+    pub(super) fn animation<'a>(&self, source: &'a dyn FrameSource, export: &Export) -> Result<Animation<'a>> {
         let mut timing = self.timing.clone();
         if let Some(frame) = export.frame {
             self.time_of(frame)?;
@@ -74,6 +75,7 @@ impl Effect {
             crop: None,
             premultiplied: export.premultiplied,
             pixel_side: self.scene.pixel_art.then_some(self.scene.enlargement),
+            anchor: self.scene.anchor,
             bleeds: self.scene.bleeds,
             is_part: self.options.range.is_some(),
         })

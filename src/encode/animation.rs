@@ -40,6 +40,8 @@ pub struct Animation<'a> {
     pub premultiplied: bool,
     /// For pixel art: the side of the square that each of its pixels is.
     pub pixel_side: Option<u32>,
+    /// The pixel of the canvas that an engine places it by, if that is not the centre.
+    pub anchor: Option<[i32; 2]>,
     /// It is meant to run off the canvas.
     pub bleeds: bool,
     /// It is one of the ranges that a longer animation is split into.

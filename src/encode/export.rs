@@ -4,53 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
 use crate::limits;
-use crate::picture::{Color, to_byte};
-
-/// A kind of output.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Format {
-    /// An animated GIF.
-    Gif,
-    /// An animated PNG, lossless and with full alpha.
-    Apng,
-    /// An animated WebP, lossless and with full alpha.
-    Webp,
-    /// H.264 video, through ffmpeg.
-    Mp4,
-    /// VP9 video with alpha, through ffmpeg.
-    Webm,
-    /// A PNG file for each frame.
-    Png,
-    /// A sprite sheet, with its metadata beside it.
-    Sheet,
-    /// One PNG of evenly spaced, labelled frames.
-    Contact,
-    /// RGBA8 frames, one after another.
-    Raw,
-}
-
-impl Format {
-    /// The extension of its files, without the dot.
-    pub fn extension(self) -> &'static str {
-        match self {
-            Self::Gif => "gif",
-            Self::Apng => "apng",
-            Self::Webp => "webp",
-            Self::Mp4 => "mp4",
-            Self::Webm => "webm",
-            Self::Png | Self::Sheet | Self::Contact => "png",
-            Self::Raw => "rgba",
-        }
-    }
-
-    /// The format that the extension of `path` stands for.
-    pub fn of(path: &Path) -> Option<Self> {
-        let all = [Self::Gif, Self::Apng, Self::Webp, Self::Mp4, Self::Webm, Self::Png, Self::Raw];
-        all.into_iter()
-            .find(|format| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(format.extension())))
-    }
-}
+use crate::picture::{Color, Format, to_byte};
 
 /// How to save an effect. Set what you need, and fill in the rest with `..Default::default()`.
 ///
@@ -67,10 +21,13 @@ pub struct Export {
     pub format: Option<Format>,
     /// Write only this frame, counted from 0.
     pub frame: Option<u32>,
-    /// For GIF and video: from 1, the smallest, to 100, the most faithful; 80 by default.
+    /// From 1, the smallest, to 100, the most faithful. Without it, GIF, MP4 and WebM have 80, and APNG and WebP are
+    /// lossless.
     pub quality: Option<u8>,
-    /// For GIF: lower the quality, frame rate and scale as far as needed to fit in this many bytes.
+    /// Lower the quality, frame rate and scale as far as needed to fit in this many bytes.
     pub max_size: Option<u64>,
+    /// For GIF, APNG and WebP: how many times it plays; by default, or with 0, without end.
+    pub plays: Option<u16>,
     /// For a transparent GIF or MP4: the colour that soft edges are blended with.
     pub matte: Option<String>,
     /// Write premultiplied alpha, which keeps additive light apart from cover.
@@ -100,6 +57,8 @@ pub struct SheetLayout {
     pub extrude: u8,
     /// The longest side of a page; frames that do not fit go on further pages; 8192 by default.
     pub max_page: Option<u32>,
+    /// Round each page's sides up to powers of two.
+    pub power_of_two: bool,
     /// Write a Godot 4 SpriteFrames resource (.tres) in place of the JSON.
     pub godot: bool,
 }
@@ -123,35 +82,27 @@ impl Export {
                 return Err(Error::Usage(format!("a sheet's name ends in .png, unlike {}", path.display())));
             }
             (None, None, Some(path)) => {
-                let advice =
-                    "end it in .gif, .apng, .webp, .mp4, .webm or .png, or in / for a folder, or give `Export::format`";
+                let advice = "end it in .gif, .apng, .webp, .mp4, .webm, .mov or .png, or in / for a folder, or give `Export::format`";
                 return Err(Error::Usage(format!("the name {} does not tell the format; {advice}", path.display())));
             }
             _ => self.format.or(named).unwrap_or(Gif),
         };
-        let sheet = SheetLayout { columns: self.sheet.columns.filter(|_| format != Contact), ..self.sheet };
+        let suited = self.suited_to(format);
         let settings = [
+            (self.quality != suited.quality, "`Export::quality` is", "GIF, APNG, WebP, MP4 and WebM"),
+            (self.max_size != suited.max_size, "`Export::max_size` is", "GIF, APNG, WebP, MP4 and WebM"),
+            (self.plays != suited.plays, "`Export::plays` is", "GIF, APNG and WebP"),
+            (self.matte != suited.matte, "`Export::matte` is", "GIF and MP4; the other formats keep alpha"),
             (
-                self.quality.is_some(),
-                "`Export::quality` is",
-                &[Gif, Mp4, Webm][..],
-                "GIF and video; the other formats are lossless",
-            ),
-            (self.max_size.is_some(), "`Export::max_size` is", &[Gif], "GIF"),
-            (self.matte.is_some(), "`Export::matte` is", &[Gif, Mp4], "GIF and MP4; the other formats keep alpha"),
-            (
-                self.premultiplied,
+                self.premultiplied != suited.premultiplied,
                 "`Export::premultiplied` is",
-                &[Sheet, Png, Apng, Raw],
-                "sheets, PNG, APNG and raw frames",
+                "sheets, PNG, lossless APNG and raw frames",
             ),
-            (self.cells.is_some(), "`Export::cells` is", &[Contact], "`Format::Contact`"),
-            (sheet != SheetLayout::default(), "the options for a sprite sheet are", &[Sheet], "`Format::Sheet`"),
+            (self.cells != suited.cells, "`Export::cells` is", "`Format::Contact`"),
+            (self.sheet != suited.sheet, "the options for a sprite sheet are", "`Format::Sheet`"),
         ];
-        if let Some((_, setting, _, suited)) =
-            settings.iter().find(|(given, _, formats, _)| *given && !formats.contains(&format))
-        {
-            return Err(Error::Usage(format!("{setting} only for {suited}")));
+        if let Some((_, setting, formats)) = settings.iter().find(|(is_unsuited, ..)| *is_unsuited) {
+            return Err(Error::Usage(format!("{setting} only for {formats}")));
         }
         if let Some(cells) = self.cells.filter(|cells| !(1..=limits::CONTACT_CELLS).contains(cells)) {
             return Err(Error::Usage(format!(
@@ -164,6 +115,56 @@ impl Export {
                 Err(Error::Usage(format!("the quality must be from 1 to 100, not {quality}")))
             }
             _ => self.matte_color().map(|_| format),
+        }
+    }
+
+    /// Without the settings that `format` has no use for.
+    fn suited_to(&self, format: Format) -> Self {
+        use Format::*;
+        let can_be_lossy = matches!(format, Gif | Apng | Webp | Mp4 | Webm);
+        let is_lossless = self.quality.is_none() && self.max_size.is_none();
+        Self {
+            quality: self.quality.filter(|_| can_be_lossy),
+            max_size: self.max_size.filter(|_| can_be_lossy),
+            plays: self.plays.filter(|_| matches!(format, Gif | Apng | Webp)),
+            matte: self.matte.clone().filter(|_| matches!(format, Gif | Mp4)),
+            premultiplied: self.premultiplied
+                && (matches!(format, Sheet | Png | Raw) || (format == Apng && is_lossless)),
+            cells: self.cells.filter(|_| format == Contact),
+            sheet: match format {
+                Sheet => self.sheet.clone(),
+                _ => {
+                    SheetLayout { columns: self.sheet.columns.filter(|_| format == Contact), ..SheetLayout::default() }
+                }
+            },
+            ..self.clone()
+        }
+    }
+
+    /// These settings where they are set and suit the format of a preset's `export`, and otherwise that one's.
+    pub(crate) fn over(&self, export: &Self) -> Self {
+        let own = self.suited_to(export.format.unwrap_or(Format::Gif));
+        let (sheet, old) = (&own.sheet, &export.sheet);
+        let or_old = |pixels: u8, old: u8| if pixels > 0 { pixels } else { old };
+        Self {
+            quality: own.quality.or(export.quality),
+            max_size: own.max_size.or(export.max_size),
+            plays: own.plays.or(export.plays),
+            matte: own.matte.or(export.matte.clone()),
+            premultiplied: own.premultiplied || export.premultiplied,
+            crop: own.crop || export.crop,
+            cells: own.cells.or(export.cells),
+            sheet: SheetLayout {
+                columns: sheet.columns.or(old.columns.filter(|_| !sheet.pack)),
+                trim: sheet.trim || old.trim,
+                pack: sheet.pack || (old.pack && sheet.columns.is_none()),
+                padding: or_old(sheet.padding, old.padding),
+                extrude: or_old(sheet.extrude, old.extrude),
+                max_page: sheet.max_page.or(old.max_page),
+                power_of_two: sheet.power_of_two || old.power_of_two,
+                godot: sheet.godot || old.godot,
+            },
+            ..export.clone()
         }
     }
 

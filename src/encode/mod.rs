@@ -2,9 +2,11 @@
 
 mod animation;
 mod apng;
+mod budget;
 mod contact;
 mod export;
 mod gif;
+mod indexed;
 mod sequence;
 mod sheet;
 mod timing;
@@ -15,32 +17,30 @@ use std::io::{Cursor, Write};
 use std::path::{Path, PathBuf};
 
 pub use animation::{Animation, FrameSource, Sink};
-pub use export::{Export, Format, Saved, SheetLayout};
+pub use export::{Export, Saved, SheetLayout};
+pub use sheet::Sheet;
 pub use timing::{Timing, frames_in, spread};
 
 use crate::disk::{Guard, Output, Staging};
 use crate::error::{Error, Result};
+use crate::picture::Format;
 
 /// Writes the files of `animation`, or on failure none.
 pub fn save(animation: Animation, format: Format, export: &Export, path: &Path, guard: &Guard) -> Result<Saved> {
     let mut saved = Saved { files: planned_files(&animation, format, export, path, guard)?, notes: Vec::new() };
     let staging = Staging::beside(path, guard)?;
-    let (animation, mut left_over) = (&animation.cropped(export.crop)?, Vec::new());
-    match format {
-        Format::Png => saved.notes = sequence::write(animation, export, path, &saved.files, &staging)?,
-        Format::Sheet => (saved, left_over) = sheet::write(animation, &export.sheet, path, &staging, guard)?,
-        Format::Mp4 | Format::Webm => {
-            saved.notes = video::write(animation, format, export, &staging.draft(path)?, path)?
+    let animation = &animation.cropped(export.crop)?;
+    saved.notes = match format {
+        Format::Sheet => return sheet::save(animation, &export.sheet, path, guard),
+        Format::Png => sequence::write(animation, export, path, &saved.files, &staging)?,
+        Format::Mp4 | Format::Webm | Format::Mov => {
+            video::write(animation, format, export, &staging.draft(path)?, path)?
         }
-        Format::Webp => saved.notes = webp::write(animation, &mut staging.create(path)?)?,
-        _ => saved.notes = stream(animation, format, export, &mut staging.create(path)?)?,
-    }
+        Format::Webp => webp::write(animation, export, &mut staging.create(path)?)?,
+        _ => stream(animation, format, export, &mut staging.create(path)?)?,
+    };
     saved.notes.extend(animation.source.blank_note());
-    staging.commit(&saved.files)?;
-    for file in left_over.iter().filter(|file| file.exists()) {
-        saved.notes.extend(guard.remove(file).err().map(|why| format!("an old page remains: {why}")));
-    }
-    Ok(saved)
+    staging.commit(&saved.files).map(|()| saved)
 }
 
 /// The files that [`save`] would write, found without rendering. Fails if one of them may not be replaced.
@@ -88,14 +88,14 @@ fn stream(
     let mut notes = Vec::new();
     match format {
         Format::Gif => notes = gif::write(animation, export, output)?,
-        Format::Apng => notes = apng::write(animation, output)?,
+        Format::Apng => notes = apng::write(animation, export, output)?,
         Format::Contact => output.put(&contact::draw(animation, export)?.to_png())?,
         Format::Raw => animation.stream(|frames| frames.iter().try_for_each(|frame| output.put(frame.bytes())))?,
         Format::Png if animation.timing.count() == 1 => animation.stream(|frames| output.put(&frames[0].to_png()))?,
         Format::Webp => {
             // Its header holds its length, which a stream cannot go back to fill in.
             let mut whole = Output { writer: Cursor::new(Vec::new()), name: output.name.clone() };
-            notes = webp::write(animation, &mut whole)?;
+            notes = webp::write(animation, export, &mut whole)?;
             output.put(whole.writer.get_ref())?;
         }
         _ => {

@@ -12,7 +12,7 @@ use crate::diagnostics::Source;
 use crate::error::Result;
 use crate::math::Time;
 use crate::math::simd::{set_bits, vectorized};
-use crate::preset::{Document, Files, Preset};
+use crate::preset::{Changes, Document, Files, Preset};
 use crate::scene::Scene;
 use crate::sim::{Sim, View};
 
@@ -52,8 +52,9 @@ pub fn frame(mut layers: Vec<Layer>, images: &[(String, Vec<u8>)], path: &Path) 
     let mut files = Files::default();
     images.iter().for_each(|(name, bytes)| files.embed(name, bytes[..].into()));
     let mut document = Document::new(files);
-    let preset = Preset::read(&mut document, Source::translated(path, &text(&canvas, &layers, Vec2::ZERO)), &[])?;
-    let [low, high] = extent(&Scene::resolve(&preset, &mut document, 1.0)?)?;
+    let preset =
+        Preset::read(&mut document, Source::translated(path, &text(&canvas, &layers, Vec2::ZERO)), Changes::default())?;
+    let [low, high] = extent(&Scene::resolve(&preset, &mut document, 1.0, false)?)?;
 
     let wanted = ((high - low) * 1.1).max(Vec2::splat((high - low).max_element() * 0.4)).max(Vec2::splat(1e-3));
     let scale = match wanted.max_element() {

@@ -3,6 +3,7 @@
 mod bitmap;
 mod color;
 pub mod decode;
+mod format;
 mod frame;
 mod pixel_font;
 pub mod png;
@@ -10,6 +11,7 @@ mod rect;
 
 pub use bitmap::{Bitmap, to_byte};
 pub use color::{Color, over};
+pub use format::Format;
 pub use frame::{Frame, common_length};
 pub use pixel_font::{LETTER_SIZE, pixel_text};
 pub use rect::Rect;

@@ -101,6 +101,7 @@ impl Assembler<'_> {
         if self.document.problems.len() > mistakes {
             return Err(Problem::reported());
         }
+        table.0.retain(|(key, _)| !matches!(key.as_str(), "variants" | "export"));
         let mut own = variables::take(&mut table, &mut self.document.problems);
         vars.iter().for_each(|given| variables::replace(&mut own, &given.0, preset, &mut self.document.problems));
         let mut root = Node { value: Value::Table(table), span: preset.span };

@@ -2,6 +2,7 @@
 
 mod arrange;
 mod assemble;
+mod draft;
 mod read;
 mod source;
 mod survey;
@@ -9,31 +10,29 @@ mod tables;
 mod top;
 mod values;
 
-use std::path::PathBuf;
-
 use serde_json::{Value as Json, json};
 
 pub use assemble::Scope;
+pub use draft::{Changes, Draft};
 pub use source::{BuiltInPreset, Document, Files, Input, Node, files, gallery};
 pub use survey::resembles_preset;
 pub use tables::{
-    Area, Attractor, Bloom, Blur, Burst, Camera, Canvas, Collide, Common, Direction, Displace, FPS, Kind, Layer,
-    LayerType, LineArea, Outline, Palette, PaletteColors, Particles, Radius, RampStep, RectArea, RingArea, Shadow,
-    Shape, Space, Sprite, Step, Text, Threshold, Trail, TrailSource,
+    Area, Attractor, Bloom, Blur, Burst, Camera, Canvas, ClipLength, Collide, Common, Direction, Displace, Export, FPS,
+    Kind, Layer, LayerType, LineArea, Outline, Palette, PaletteColors, Particles, Radius, RampStep, RectArea, RingArea,
+    Shadow, Shape, Space, Sprite, Step, Text, Threshold, Trail, TrailSource, parse_range, parse_size,
 };
 pub use values::{
     BuiltIn, Change, ColorSpace, Coloring, Composed, Cutoff, Gradient, Grading, Linear, Map, Mask, Motion, Noise,
     OverLife, Paint, Path, Range, Texture,
 };
 
-use crate::diagnostics::{At, Source, Span};
+use crate::diagnostics::{At, Source};
 use crate::error::Result;
 use crate::limits;
 use crate::math::Time;
 use assemble::Assembler;
 use read::schema::{Definitions, Describer, KeyDoc, list, object};
 use read::{Findings, Read, Reader};
-use source::{Value, variables};
 
 pub struct Preset {
     pub canvas: Canvas,
@@ -44,53 +43,23 @@ pub struct Preset {
     pub post: Vec<Step>,
     /// What those were read from, for the places of their keys.
     pub tree: Node,
+    pub exports: Vec<At<Export>>,
     /// The sources from this one on are options.
     pub first_option: usize,
 }
 
 impl Preset {
-    /// Reads `source`, changed by `assignments`: pairs of an option's name and a `path=value`.
-    ///
     /// Fails only if the text cannot be made sense of. Other mistakes stay in `document`, with defaults in
     /// their place, so that the next stage can add its own.
-    pub fn read(document: &mut Document, source: Source, assignments: &[(&str, String)]) -> Result<Self> {
-        let mut lineage: Vec<_> = document.files.inputs.iter().map(|input| input.path.clone()).collect();
-        let own = (lineage.first().cloned().unwrap_or_else(|| source.name.clone().into()), source.name.clone());
-        let mut root = Node { value: Value::Table(document.include(source, &mut lineage)), span: Span::default() };
-        if document.problems.is_empty() && root.table().is_some_and(|table| table.0.is_empty()) {
-            document
-                .problems
-                .push(root.span.problem("this preset is empty").help("start with `[canvas]` or `[[layer]]`"));
-        }
-        document.verdict()?;
-        // An option that replaces the one use of a var is no fault of the file's.
-        let (first_option, mut used) = (document.sources.len(), variables::used(&root));
-        for (option, assignment) in assignments {
-            document.set(&mut root, option, assignment);
-        }
-        used.extend(variables::used(&root));
-
-        let variables = match &mut root.value {
-            Value::Table(table) => variables::take(table, &mut document.problems),
-            _ => Default::default(),
-        };
-        variables::report_unused(&variables, &used, document, first_option, root.get("layer").is_some());
-        variables::substitute(&mut root, &variables, document);
-
-        let findings = Findings::default();
-        let preset = Self::from_tree(root, first_option, own, document, Reader::new(&findings));
+    pub fn read(document: &mut Document, source: Source, changes: Changes) -> Result<Self> {
+        let (draft, findings) = (Draft::read(document, source, changes)?, Findings::default());
+        let preset = Self::from_draft(draft, document, Reader::new(&findings));
         document.problems.extend(findings.problems.into_vec());
         Ok(preset)
     }
 
-    /// `own` tells the preset from those that it includes, and says what it is called.
-    fn from_tree<'a>(
-        root: Node,
-        first_option: usize,
-        own: (PathBuf, String),
-        document: &'a mut Document,
-        reader: Reader<'a>,
-    ) -> Self {
+    fn from_draft<'a>(draft: Draft, document: &'a mut Document, reader: Reader<'a>) -> Self {
+        let Draft { tree: root, first_option, identity: own, exports, .. } = draft;
         top::report_unknown_keys(&root, reader);
         let canvas = top::canvas(&root, reader);
         let scope = Scope::new(&canvas);
@@ -114,7 +83,7 @@ impl Preset {
             );
             layers.clear();
         }
-        Self { canvas, camera, layers, scopes, post, tree: root, first_option }
+        Self { canvas, camera, layers, scopes, post, tree: root, exports, first_option }
     }
 }
 
@@ -133,6 +102,12 @@ pub fn schema() -> Json {
         key("canvas", "The size, timing and background.", Canvas::schema(describer)),
         key("camera", "Moves all but the background.", Camera::schema(describer)),
         key("layer", "What is drawn, from back to front.", list(Layer::schema(describer))),
+        key(
+            "variants",
+            "Lists or tables of values for variables. Every combination is rendered.",
+            json!({ "type": "object" }),
+        ),
+        key("export", "What `render` writes when it is given no format.", list(Export::schema(describer))),
         key("post", "Steps that run in order on each finished frame.", list(Step::schema(describer))),
     ]);
     root["$schema"] = json!("http://json-schema.org/draft-07/schema#");

@@ -14,8 +14,8 @@ use crate::diagnostics::{At, Source, Span, closest};
 /// Whether `text` is meant as a preset, if there is anything in it to tell by. Broken TOML is taken for one.
 pub fn resembles_preset(text: &str) -> Option<bool> {
     let Ok(parsed) = DeTable::parse(text) else { return Some(true) };
-    // Many a game's own settings have a camera.
-    if TOP_LEVEL_KEYS.iter().any(|key| *key != "camera" && parsed.get_ref().contains_key(*key)) {
+    // Many a game's own settings have the other keys too.
+    if ["extends", "vars", "canvas", "layer", "post"].iter().any(|key| parsed.get_ref().contains_key(*key)) {
         return Some(true);
     }
     let table = Table::from_toml(parsed.get_ref(), 0, &mut Vec::new());

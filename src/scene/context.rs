@@ -1,5 +1,6 @@
 //! What a layer is resolved against.
 
+use super::clips::Clips;
 use super::hierarchy::{Hierarchy, Host, Placement};
 use super::paint::{Seeds, TextureLoader};
 use super::path::PathLoader;
@@ -16,6 +17,7 @@ pub struct CanvasContext {
     pub pixel_art: bool,
     pub period: Option<Time>,
     pub duration: f64,
+    pub clips: Clips,
 }
 
 /// One layer's place in the preset.

@@ -13,7 +13,7 @@ use crate::diagnostics::Problems;
 use crate::math::random::{Id, Purpose};
 use crate::math::{Keys, Time};
 use crate::preset::{Kind, LayerType};
-use crate::style::Blend;
+use crate::style::{Blend, Clip};
 use crate::{limits, preset};
 
 pub struct Layer {
@@ -31,12 +31,26 @@ pub struct Layer {
     pub placement: Placement,
     pub blend: Blend,
     pub grading: Grading,
-    /// For a layer whose copies share one tint: the delay of its clock after the canvas's.
-    pub shared_clock: Option<Time>,
+    /// For a layer whose copies share one tint.
+    pub shared_clock: Option<Clock>,
+    /// It runs only in this one.
+    pub clip: Option<Clip>,
     pub inherit_color: bool,
     pub mask: Option<Arc<Mask>>,
     pub steps: Vec<Step>,
     pub content: Content,
+}
+
+#[derive(Clone, Copy)]
+pub struct Clock {
+    start: Time,
+    period: Option<Time>,
+}
+
+impl Clock {
+    pub fn seconds(self, time: Time) -> f64 {
+        (time - self.start).phase(self.period).seconds()
+    }
 }
 
 pub enum Content {
@@ -81,6 +95,7 @@ impl Layer {
             blend: spec.common.blend,
             grading: Grading::new(&spec.grading),
             shared_clock: None,
+            clip: context.hierarchy.clip(place),
             mask: None,
             steps: Vec::new(),
             inherit_color: spec.common.inherit_color,
@@ -109,14 +124,14 @@ pub fn layers(
     assets: &mut Assets,
     problems: &Problems,
 ) -> (Vec<Layer>, Vec<usize>) {
-    let (links, groups) = (links(hierarchy, canvas.period, &mut assets.paths, problems), hierarchy.enclosing_groups());
+    let links = links(hierarchy, (canvas.period, |clip| canvas.clips.start(clip)), &mut assets.paths, problems);
     let mut layers = Vec::new();
     for (index, spec) in hierarchy.layers.iter().enumerate() {
         let host = hierarchy.host(index);
         let mut chain: Vec<_> = hierarchy.below_host(index).map(|above| links[above].clone()).collect();
         chain.reverse();
         let halving = Halving::new(index, hierarchy);
-        let placement = Placement::new(host, canvas.period.filter(|_| host == Host::Canvas), chain, halving);
+        let placement = Placement::new(host, chain, halving);
         let context = LayerContext {
             canvas,
             hierarchy,
@@ -132,7 +147,7 @@ pub fn layers(
         let content = Content::new(&spec.kind, &context, assets);
         if let Some(trail) = spec.dragged_trail() {
             let halving = Halving { plane: PlaneOwner::Carrier, ..halving };
-            let placement = &Placement::new(Host::Particles(hierarchy.slots[index]), None, Vec::new(), halving);
+            let placement = &Placement::new(Host::Particles(hierarchy.slots[index]), Vec::new(), halving);
             let context = LayerContext { placement, ..context };
             let content = Content::Trail(Box::new(Trail::new(trail, None, &context, assets)));
             let layer = Layer::new(spec, links[index].id.of(Purpose::Width), content, &context);
@@ -148,10 +163,12 @@ pub fn layers(
         let steps = Step::all(&post[..post.len().min(limits::POST_STEPS)], maps, &mut assets.textures);
         layers.push(Layer { steps, ..Layer::new(spec, links[index].id, content, &context) });
         // A dragged trail shares its particles' mask and clock.
-        let shared_clock = if host == Host::Canvas { placement.delay } else { Time::ZERO };
+        let clip = hierarchy.clip(index);
+        let start = if host == Host::Canvas { placement.delay } else { canvas.clips.start(clip) };
+        let shared_clock = Clock { start, period: canvas.period.filter(|_| clip.is_none()) };
         for layer in layers.iter_mut().rev().take_while(|layer| layer.place == index) {
             layer.mask.clone_from(&mask);
-            layer.holds = Holds::new(index, hierarchy, &links, &groups, canvas.period);
+            layer.holds = Holds::new(index, hierarchy, &links, canvas.period);
             layer.shared_clock = (spec.layer_type == LayerType::Particles).then_some(shared_clock);
         }
     }

@@ -1,6 +1,7 @@
 //! The second stage: names, defaults, curves and textures, checked and resolved once. Later stages trust it.
 
 mod animation;
+mod clips;
 mod compositing;
 mod context;
 mod emitter;
@@ -16,6 +17,7 @@ mod trail;
 mod warnings;
 
 pub use animation::{Ordinal, ParticleValue, Viewpoint};
+pub use clips::{Clips, Cue};
 pub use compositing::{ColorRamp, Cutoff, Direction, Map, Mask, Palette, Step};
 pub use emitter::{Appearance, Birth, Collide, Emitter, Forces, Schedule};
 pub use figure::{Art, Collider, CollisionMask, Contact, Extent, Figure, Patch};
@@ -64,6 +66,9 @@ pub struct Scene {
     pub fps: f64,
     /// The duration, if the effect loops.
     pub period: Option<Time>,
+    pub clips: Clips,
+    /// In the pixels of a finished frame, if it is not the centre.
+    pub anchor: Option<[i32; 2]>,
     /// How long before a frame's time each of the instants is that it averages, earliest first.
     pub shutter: Vec<Time>,
     /// In drawing order.
@@ -78,7 +83,8 @@ pub struct Scene {
 }
 
 impl Scene {
-    pub fn resolve(preset: &Preset, document: &mut Document, scale: f64) -> Result<Self> {
+    /// Without `has_clips`, a loop goes on for ever.
+    pub fn resolve(preset: &Preset, document: &mut Document, scale: f64, has_clips: bool) -> Result<Self> {
         let canvas = &preset.canvas;
         let duration = duration(canvas, document);
         let period = canvas.r#loop.then(|| Time::from_seconds(duration));
@@ -87,6 +93,9 @@ impl Scene {
         }
         let scale = (scale * canvas.scale * 1e9).round() / 1e9;
         let size = scaled_size(canvas, scale, document)?;
+        let anchor = canvas
+            .anchor
+            .map(|anchor| anchor.to_array().map(|at| (f64::from(at) * scale).round().clamp(-1e8, 1e8) as i32));
         let (scale, enlargement) = if canvas.pixel_art { (1.0, scale as u32) } else { (scale as f32, 1) };
 
         let textures = TextureLoader::new(&mut document.files, &document.sources);
@@ -106,8 +115,9 @@ impl Scene {
             snaps: canvas.pixel_art,
         });
         let zoom = camera.as_ref().map_or(1.0, Camera::largest_zoom);
-        let context = CanvasContext { scale, zoom, pixel_art: canvas.pixel_art, period, duration };
         let hierarchy = &Hierarchy::new(&preset.layers, &preset.scopes, &problems);
+        let clips = Some(Clips::new(canvas, period, hierarchy, &problems)).filter(|_| has_clips).unwrap_or_default();
+        let context = CanvasContext { scale, zoom, pixel_art: canvas.pixel_art, period, duration, clips };
         let (layers, emitters) = layer::layers(hierarchy, context, &mut assets, &problems);
         let seeds = Seeds { canvas: canvas.seed, layer: own.id("canvas") };
         let post = Step::all(
@@ -135,6 +145,8 @@ impl Scene {
             duration,
             fps: canvas.fps,
             period,
+            clips,
+            anchor,
             shutter: (0..samples).rev().map(earlier).collect(),
             layers,
             layer_names: preset.layers.iter().filter(|layer| layer.scope == 0).map(|layer| layer.title()).collect(),

@@ -75,7 +75,7 @@ impl Passes {
 
 /// Puts each layer on its own surface, and on those of the groups above it up to the first that gathers or hides it.
 fn distribute(layers: &[Layer], hierarchy: &Hierarchy, surfaces: &mut BTreeMap<usize, Pass>, canvas: &mut Pass) {
-    let groups = hierarchy.enclosing_groups();
+    let groups = &hierarchy.groups;
     'layers: for (index, (spec, &slot)) in hierarchy.layers.iter().zip(&hierarchy.slots).enumerate() {
         // A particle layer's trail comes just before it.
         let first = slot - usize::from(spec.dragged_trail().is_some());

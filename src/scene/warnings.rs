@@ -70,7 +70,22 @@ pub fn idle_keys(preset: &Preset, scene: &Scene) -> Vec<Problem> {
             _ => {}
         }
     }
+    warnings.extend(shared_surfaces(preset, scene));
     warnings
+}
+
+/// One for each of the preset's own layers that is, or includes, a carried layer whose surface changes over time.
+fn shared_surfaces(preset: &Preset, scene: &Scene) -> Vec<Problem> {
+    let is_shared =
+        |layer: &&Layer| layer.placement.host != Host::Canvas && preset.layers[layer.place].has_keyed_surface;
+    let entries: HashSet<_> = scene.layers.iter().filter(is_shared).map(|layer| layer.entry).collect();
+    let own = preset.layers.iter().filter(|layer| layer.scope == 0 && entries.contains(&layer.entry));
+    let message =
+        "the copies of this layer share one surface, so the keys of its steps and groups go by the canvas's clock";
+    own.map(|layer| {
+        layer.span.problem(message).help("fade or mask the layers within, which each have a clock of their own")
+    })
+    .collect()
 }
 
 const LOOP_PREWARMS: &str = "a loop prewarms itself";
@@ -169,8 +184,8 @@ fn common(spec: &preset::Layer, layer: &Layer, is_followed: bool, table: &mut Ta
     if spec.layer_type == LayerType::Group {
         table.idle("inherit_color", true, "a group does not pass it on to its layers");
         for key in [
-            "position", "angle", "scale", "tilt", "half", "fps", "delay", "mask", "post", "blend", "opacity", "tint",
-            "offset",
+            "position", "angle", "scale", "tilt", "half", "fps", "clip", "delay", "mask", "post", "blend", "opacity",
+            "tint", "offset",
         ] {
             table.idle(key, !is_followed, "no layer has this group as its `parent`");
         }

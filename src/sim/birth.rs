@@ -47,9 +47,16 @@ impl Births {
         within_limit(search, limits::BURSTS_TRIED, || {
             format!("with {}, the bursts that could fall due at once", layer.label)
         })?;
-        for (copy, instance) in (0..).zip(&instances) {
+        let allowed = if layer.placement.host == Host::Canvas {
+            world.scene.clips.births(layer.clip)
+        } else {
+            Time::ALWAYS..Time::NEVER
+        };
+        for (copy, instance) in (0..).zip(&instances).filter(|_| allowed.start < window.to && window.from < allowed.end)
+        {
             let mut born = |birth: Birth| {
-                due.push((Birth { time: birth.time + instance.start, ..birth }, copy));
+                let time = birth.time + instance.start;
+                due.extend(allowed.contains(&time).then_some((Birth { time, ..birth }, copy)));
                 within_live_particles(living + due.len() as u64, layer)
             };
             let (from, to) = (window.from - instance.start, window.to.min(instance.end) - instance.start);

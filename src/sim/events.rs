@@ -57,6 +57,7 @@ fn event(layer: &Layer, particle: Particle, time: Time, id: Id) -> Option<Event>
             pose: Pose::new(position, 0.0, Vec2::new(scale.y, scale.x)),
             velocity: particle.motion(time).1,
             normal: Vec2::ZERO,
+            depth: if layer.placement.has_plane() { particle.depth(time) } else { 0.0 },
             hue: if layer.inherit_color { particle.hue(time) } else { [1.0; 3] },
         }
     })

@@ -38,9 +38,11 @@ impl History {
             });
             let counts_distance = emitter.schedule.spacing.is_some() && placement.host == Host::Canvas;
             let never_fades =
-                emitter.erodes() || emitter.max_particles.is_some() || (counts_distance && scene.period.is_none());
+                emitter.erodes() || emitter.max_particles.is_some() || (counts_distance && placement.period.is_none());
+            // Only a layer in a clip can have such a long memory in a loop.
+            let forever = if scene.period.is_some() { scene.clips.intro.max(scene.clips.outro) } else { Time::NEVER };
             let after_death = fired.fold(influence[index], Time::max);
-            influence[index] = if never_fades { Time::NEVER } else { (lifetime + after_death).min(Time::NEVER) };
+            influence[index] = if never_fades { forever } else { (lifetime + after_death).min(Time::NEVER) };
             match placement.host {
                 Host::Canvas => {
                     earliest = earliest.min(placement.delay + emitter.schedule.start);

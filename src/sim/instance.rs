@@ -78,8 +78,8 @@ impl<'a> Instance<'a> {
     /// Whether its delay is over. What has no delay was there before time 0 too.
     pub fn has_begun(&self, time: Time) -> bool {
         let placement = &self.layer.placement;
-        let is_timeless =
-            placement.host == Host::Canvas && (placement.period.is_some() || placement.delay == Time::ZERO);
+        let is_timeless = placement.host == Host::Canvas
+            && (placement.period.is_some() || (placement.delay == Time::ZERO && self.layer.clip.is_none()));
         is_timeless || time >= self.start
     }
 
@@ -128,7 +128,8 @@ impl<'a> Instance<'a> {
                 Horizon::through(pivot, &self.on_host(frame, time))
             }
             (PlaneOwner::Carrier, Anchor::Particle(host)) => Horizon::everywhere(host.depth(time)),
-            (PlaneOwner::Carrier, _) => Horizon::default(),
+            (PlaneOwner::Carrier, Anchor::Event(event)) => Horizon::everywhere(event.depth),
+            (PlaneOwner::Carrier, Anchor::Canvas) => Horizon::default(),
         }
     }
 

@@ -64,7 +64,7 @@ impl<'a> Step<'a> {
         let layer = &scene.layers[index];
         let (from, to) = (scene.steps.time(step), scene.steps.time(step + 1));
         let middle = from + (to - from).scaled(0.5);
-        let seconds = (middle - layer.shared_clock.unwrap_or(Time::ZERO)).phase(scene.period).seconds();
+        let seconds = layer.shared_clock.expect("particle layers have one").seconds(middle);
         let pulls = forces.attractors.iter().map(|attractor| {
             let followed = attractor.layer.map(|layer| Instance::on_canvas(&scene.layers[layer]).pose(middle));
             (

@@ -43,6 +43,8 @@ pub struct Event {
     /// Zero unless it hit something.
     pub normal: Vec2,
     pub hue: [f32; 3],
+    /// Negative in the far half of the particle's plane.
+    pub depth: f32,
 }
 
 impl<'s> World<'s> {

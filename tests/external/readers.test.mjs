@@ -127,6 +127,44 @@ test("ffmpeg reads back MP4 and WebM of odd size, and WebM's alpha", () => {
   }
 });
 
+test("ffmpeg reads back ProRes 4444 with its alpha", () => {
+  fizgig("render fx.toml -o fx.mov --background transparent");
+  assert.equal(run("ffprobe", "-v error -show_entries stream=codec_name,profile -of csv=p=0 fx.mov").toString().trim(), "prores,4444");
+  const [decoded, expected] = [run("ffmpeg", "-v error -i fx.mov -pix_fmt rgba -f rawvideo -"), raw("--background transparent")];
+  const alphas = (bytes) => bytes.filter((_, index) => index % 4 === 3);
+  assert.ok(mostApart(alphas(decoded), alphas(expected)) <= 1);
+  assert.ok(mostApart(decoded.filter((_, index) => expected[index | 3] > 200), expected.filter((_, index) => expected[index | 3] > 200)) <= 12);
+});
+
+test("a video fits its size, and uses most of it", () => {
+  for (const [name, most] of [["fit.mp4", 30_000], ["fit.webm", 40_000]]) {
+    fizgig(`render fireball -o ${name} --max-size ${most}`);
+    const { length } = readFileSync(join(folder, name));
+    assert.ok(length <= most && length > 0.8 * most, `${name}: ${length}`);
+    run("ffmpeg", `-v error -xerror -i ${name} -f null -`);
+  }
+});
+
+test("Chromium decodes lossy WebP and APNG, and plays them as often as they say", () =>
+  withSite(async (page) => {
+    for (const [extension, type] of [["gif", "gif"], ["apng", "png"], ["webp", "webp"]]) {
+      for (const plays of [1, 3]) {
+        fizgig(`render fx.toml -o ${plays}.${extension} --plays ${plays} --quality 90 --background transparent`);
+        const [repeats, bytes] = await page.evaluate(async ([file, type]) => {
+          const decoder = new ImageDecoder({ data: await (await fetch(file)).arrayBuffer(), type: `image/${type}` });
+          await Promise.all([decoder.tracks.ready, decoder.completed]);
+          const context = new OffscreenCanvas(71, 51).getContext("2d");
+          context.fillRect(0, 0, 71, 51);
+          context.drawImage((await decoder.decode({ frameIndex: 9 })).image, 0, 0);
+          return [decoder.tracks.selectedTrack.repetitionCount, [...context.getImageData(0, 0, 71, 51).data]];
+        }, [`${plays}.${extension}`, type]);
+        const errors = [...raw("--frame 9")].map((byte, index) => Math.abs(byte - bytes[index]));
+        assert.equal(repeats, plays - 1, extension);
+        assert.ok(extension === "gif" || errors.reduce((a, b) => a + b) / errors.length < 1.5, extension);
+      }
+    }
+  }));
+
 // NEW_FFMPEG names the folder of a second ffmpeg to try.
 const PATHS = [process.env.PATH, ...(process.env.NEW_FFMPEG ? [`${process.env.NEW_FFMPEG}:${process.env.PATH}`] : [])];
 
@@ -155,7 +193,7 @@ test("a video that the disk has no room for replaces nothing", () => {
 
 test("every preset of the project fits the schema, and a misspelt one does not", () => {
   const validate = new Ajv({ strict: false }).compile(JSON.parse(fizgig("schema")));
-  for (const folder of ["../../presets", "../cases"].map((path) => join(import.meta.dirname, path))) {
+  for (const folder of ["../../presets", "../../examples/spells", "../cases"].map((path) => join(import.meta.dirname, path))) {
     for (const name of readdirSync(folder).filter((name) => name.endsWith(".toml"))) {
       assert.ok(validate(parse(readFileSync(join(folder, name), "utf8"))), `${name}: ${JSON.stringify(validate.errors?.slice(0, 9))}`);
     }

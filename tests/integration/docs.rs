@@ -71,6 +71,16 @@ fn the_examples_of_staging_show_what_their_text_says() {
 }
 
 #[test]
+fn the_example_of_shipping_writes_what_its_text_says() {
+    let sandbox = Sandbox::new();
+    sandbox.write("bolt.toml", toml_blocks(&page("docs/shipping.md")).next().unwrap());
+    sandbox.succeed("render bolt.toml");
+    let previews = ["fire-0", "fire-90", "ice-0", "ice-90"].map(|variant| format!("bolt-{variant}-small.gif"));
+    assert_eq!(sandbox.files("out"), [&previews[..], &["bolt.json".into(), "bolt.png".into()]].concat());
+    assert!(sandbox.text("out/bolt.json").contains("bolt-ice-90-outro"));
+}
+
+#[test]
 fn each_recipe_has_its_picture() {
     let recipes = page("docs/recipes.md");
     let sections: Vec<_> = recipes.split("\n## ").skip(1).collect();
@@ -102,7 +112,7 @@ fn every_key_has_a_description_and_is_in_the_reference() {
     }
     let (schema, reference, mut found) = (
         fizgig::schema(),
-        ["presets", "compositing", "staging"].map(|name| page(&format!("docs/{name}.md"))).concat(),
+        ["presets", "compositing", "staging", "shipping"].map(|name| page(&format!("docs/{name}.md"))).concat(),
         Vec::new(),
     );
     keys(&schema, &mut found);

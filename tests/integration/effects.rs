@@ -55,6 +55,15 @@ fn each_particle_carries_a_copy() {
 }
 
 #[test]
+fn what_a_carried_effect_cannot_do_is_said_at_the_users_layer() {
+    let carrying = |name: &str| {
+        preset("", &[&dot("name = 'shell'"), &format!("type = 'effect', preset = '{name}', parent = 'shell'")])
+    };
+    assert!(refusal(&carrying("fountain")).contains("particles cannot carry this effect"));
+    assert!(effect(&carrying("burn-away")).warnings().to_string().contains("share one surface"));
+}
+
+#[test]
 fn its_attractors_move_with_it() {
     let part = preset(
         "size = [40, 40]",

@@ -1,7 +1,10 @@
 //! Tests of the library and the program as their users see them. One binary links faster than many.
 
 mod architecture;
+mod atlases;
 mod batch;
+mod budgets;
+mod clips;
 mod collisions;
 mod colors;
 mod docs;
@@ -35,5 +38,6 @@ mod support;
 mod surfaces;
 mod textures;
 mod trails;
+mod variants;
 mod warnings;
 mod writes;

@@ -67,6 +67,17 @@ fn a_particles_half_is_that_of_its_place_in_the_plane_however_high_it_rises() {
 }
 
 #[test]
+fn what_is_fired_lies_in_the_half_of_what_fires_it() {
+    let source = "type = 'particles', parent = 'ground', bursts = [{ count = 2 }], even = true, direction = [90, 450], speed = 400, lifetime = 0.1, on_death = 'pop'";
+    let layers = [
+        "name = 'ground', type = 'group', tilt = 60, half = 'far'",
+        source,
+        &dot("name = 'pop', speed = 40, direction = 90"),
+    ];
+    assert_spots(&at(1.1, CANVAS, &layers), &[[60.0, 80.0]], 0.01);
+}
+
+#[test]
 fn the_two_halves_of_anything_make_the_whole_with_no_seam() {
     let ground = "name = 'ground', type = 'group', tilt = 55, angle = 20, position = [60, 60.3]";
     for keys in [

@@ -5,6 +5,21 @@ use fizgig::{Export, Options};
 use crate::random_presets::random_preset;
 use crate::support::*;
 
+#[test]
+fn any_loop_joins_its_intro_and_its_outro_exactly() {
+    for preset in (0..60).map(random_preset).filter(|preset| preset.contains("loop")) {
+        let whole = effect(&preset.replace("loop = true", "loop = true, intro = true, outro = true"));
+        let ([_, (_, own), _], all, lap) = (&whole.clips()[..], frames(&whole), frames(&effect(&preset))) else {
+            panic!("{preset}")
+        };
+        assert!(all[own.start as usize..own.end as usize] == lap && all[own.end as usize] == lap[0], "{preset}");
+        assert!(
+            [1, own.end + 1].iter().all(|&number| whole.frame(number).unwrap() == all[number as usize]),
+            "alone: {preset}"
+        );
+    }
+}
+
 /// Runs for longer with `FIZGIG_PROPERTY_SEEDS`.
 #[test]
 fn any_valid_preset_keeps_the_promises_and_makes_a_readable_gif() {

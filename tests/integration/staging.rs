@@ -39,6 +39,13 @@ fn all_that_is_under_it_holds_too_and_nothing_else() {
 }
 
 #[test]
+fn what_a_held_layer_fires_is_held() {
+    let layers =
+        [&dot("fps = 5, lifetime = 0.1, on_death = 'pop'")[..], &dot("name = 'pop', speed = 100, direction = 0")];
+    assert_spots(&at(0.38, CANVAS, &layers), &[[70.0, 40.0]], 0.01);
+}
+
+#[test]
 fn a_held_picture_keeps_its_motion_blur_and_gains_no_ghost() {
     let canvas = format!("{CANVAS}, shutter = 0.05");
     let blurred = at(0.4, &canvas, &[RUNNER]);

@@ -4,7 +4,8 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use fizgig::{ImportOptions, Options, YAxis};
+use fizgig::cli_support::parse_range;
+use fizgig::{Clip, ImportOptions, Options, YAxis};
 
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Effect")]
@@ -30,6 +31,12 @@ pub struct EffectFlags {
     /// Change one value, as in layer.flames.rate=800 or vars.hue=red; may be repeated
     #[arg(long, value_name = "PATH=VALUE")]
     set: Vec<String>,
+    /// Only this one of a preset's variants, as in fire-0
+    #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
+    variant: Option<String>,
+    /// Only this clip of a loop that has an intro or an outro
+    #[arg(long)]
+    clip: Option<ClipName>,
     /// Another folder that presets may read files from; may be repeated
     #[arg(long = "root", value_name = "FOLDER")]
     roots: Vec<PathBuf>,
@@ -56,9 +63,24 @@ pub enum Way {
     Down,
 }
 
+#[derive(Clone, Copy, ValueEnum)]
+pub enum ClipName {
+    /// What leads up to the loop
+    Intro,
+    /// What repeats
+    Loop,
+    /// What follows the loop
+    Outro,
+}
+
 impl EffectFlags {
     pub fn options(&self) -> Options {
-        let Self { frames, range, fps, scale, seed, background, set, roots, import } = self.clone();
+        let Self { frames, range, fps, scale, seed, background, set, variant, clip, roots, import } = self.clone();
+        let clip = clip.map(|clip| match clip {
+            ClipName::Intro => Clip::Intro,
+            ClipName::Loop => Clip::Loop,
+            ClipName::Outro => Clip::Outro,
+        });
         Options {
             frames,
             range,
@@ -67,6 +89,8 @@ impl EffectFlags {
             seed,
             background,
             set,
+            variant,
+            clip,
             roots,
             import: import.options(),
             ..Options::default()
@@ -82,10 +106,4 @@ impl ImportFlags {
         });
         ImportOptions { textures: self.textures.clone(), y_axis }
     }
-}
-
-fn parse_range(text: &str) -> Result<Range<u32>, String> {
-    let bound = |text: &str, open: u32| if text.is_empty() { Some(open) } else { text.parse().ok() };
-    let range = text.split_once("..").and_then(|(start, end)| Some(bound(start, 0)?..bound(end, u32::MAX)?));
-    range.ok_or_else(|| "expected two frame numbers, as in 0..50".into())
 }

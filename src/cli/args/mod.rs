@@ -43,7 +43,8 @@ pub enum Command {
   fizgig render fire.toml -o fire.png --frame 20       one frame
   fizgig render fire.toml -o fire.gif --max-size 2MB   the best GIF that fits
   fizgig render fire.toml --format sheet --pack        out/fire.png and out/fire.json
-  fizgig render presets/ -o out/ --gallery             all that changed, and a page of them")]
+  fizgig render spells/ -o spells.png --format sheet   one atlas of them all
+  fizgig render presets/ -o out/ --gallery              all that changed, and a page of them")]
     Render(RenderArguments),
     /// Report every mistake in presets, without rendering them
     #[command(after_help = "Examples:\n  fizgig check fire.toml\n  fizgig check presets/ --json")]
@@ -66,7 +67,7 @@ pub enum Command {
     Import(ImportArguments),
     /// Play a preset in the terminal, and reload it when it is saved
     #[command(after_help = "Examples:\n  fizgig play campfire\n  fizgig play fire.toml --graphics blocks\n
-Keys: space pauses, the arrows step, r takes the next seed, and q quits.")]
+Keys: space pauses, the arrows step, r takes the next seed, v the next variant, and q quits.")]
     Play(PlayArguments),
     /// Show presets in a browser, and reload them when they are saved
     #[command(after_help = "Examples:\n  fizgig serve fire.toml\n  fizgig serve presets/ --port 9000")]

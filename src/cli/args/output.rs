@@ -1,6 +1,7 @@
 //! The options that say what is written.
 
 use clap::{Args, ValueEnum};
+use fizgig::cli_support::parse_size;
 use fizgig::{Export, Format, SheetLayout};
 
 #[derive(Args, Clone)]
@@ -12,12 +13,15 @@ pub struct OutputFlags {
     /// Write only this frame, counted from 0
     #[arg(long, value_name = "N", conflicts_with_all = ["frames", "range"])]
     frame: Option<u32>,
-    /// For GIF and video: from 1, the smallest, to 100, the most faithful; 80 by default
+    /// From 1, the smallest, to 100, the most faithful; by default 80, or for APNG and WebP lossless
     #[arg(long, value_name = "1..100")]
     quality: Option<u8>,
-    /// For GIF: lower the quality, frame rate and scale as far as needed to fit, as in 2MB or 500kB
+    /// Lower the quality, frame rate and scale as far as needed to fit, as in 2MB or 500kB
     #[arg(long, value_name = "SIZE", value_parser = parse_size)]
     max_size: Option<u64>,
+    /// For GIF, APNG and WebP: play this many times; by default without end
+    #[arg(long, value_name = "N")]
+    plays: Option<u16>,
     /// For a transparent GIF or MP4: the colour that soft edges are blended with
     #[arg(long, value_name = "COLOR")]
     matte: Option<String>,
@@ -55,6 +59,9 @@ pub struct SheetFlags {
     /// The longest side of a page; frames that do not fit go on further pages; 8192 by default
     #[arg(long, value_name = "PIXELS")]
     max_page: Option<u32>,
+    /// Round each page's sides up to powers of two
+    #[arg(long)]
+    power_of_two: bool,
     /// Write a Godot 4 SpriteFrames resource (.tres) in place of the JSON
     #[arg(long)]
     godot: bool,
@@ -64,14 +71,16 @@ pub struct SheetFlags {
 pub enum FormatName {
     /// An animated GIF
     Gif,
-    /// An animated PNG, lossless and with full alpha
+    /// An animated PNG, with full alpha
     Apng,
-    /// An animated WebP, lossless and with full alpha
+    /// An animated WebP, with full alpha
     Webp,
     /// H.264 video, through ffmpeg
     Mp4,
     /// VP9 video with alpha, through ffmpeg
     Webm,
+    /// ProRes 4444 video with alpha, through ffmpeg
+    Mov,
     /// A PNG file for each frame
     Png,
     /// A sprite sheet, with its metadata beside it
@@ -84,11 +93,23 @@ pub enum FormatName {
 
 impl OutputFlags {
     pub fn export(&self) -> Export {
-        let Self { format, frame, quality, max_size, matte, premultiplied, crop, cells, sheet } = self.clone();
-        let SheetFlags { columns, trim, pack, padding, extrude, max_page, godot } = sheet;
-        let sheet = SheetLayout { columns, trim, pack, padding, extrude, max_page, godot };
+        let Self { format, frame, quality, max_size, plays, matte, premultiplied, crop, cells, sheet } = self.clone();
+        let SheetFlags { columns, trim, pack, padding, extrude, max_page, power_of_two, godot } = sheet;
+        let sheet = SheetLayout { columns, trim, pack, padding, extrude, max_page, power_of_two, godot };
         let format = format.map(Format::from);
-        Export { format, frame, quality, max_size, matte, premultiplied, crop, literal_name: false, cells, sheet }
+        Export {
+            format,
+            frame,
+            quality,
+            max_size,
+            plays,
+            matte,
+            premultiplied,
+            crop,
+            literal_name: false,
+            cells,
+            sheet,
+        }
     }
 }
 
@@ -100,27 +121,11 @@ impl From<FormatName> for Format {
             FormatName::Webp => Self::Webp,
             FormatName::Mp4 => Self::Mp4,
             FormatName::Webm => Self::Webm,
+            FormatName::Mov => Self::Mov,
             FormatName::Png => Self::Png,
             FormatName::Sheet => Self::Sheet,
             FormatName::Contact => Self::Contact,
             FormatName::Raw => Self::Raw,
         }
     }
-}
-
-fn parse_size(text: &str) -> Result<u64, String> {
-    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
-    let unit = match unit.to_lowercase().as_str() {
-        "" | "b" => Some(1.0),
-        "k" | "kb" => Some(1e3),
-        "m" | "mb" => Some(1e6),
-        "kib" => Some(1024.0),
-        "mib" => Some(1024.0 * 1024.0),
-        _ => None,
-    };
-    let bytes = number.trim().parse::<f64>().ok().zip(unit).map(|(number, unit)| number * unit);
-    bytes
-        .filter(|&bytes| bytes >= 1.0)
-        .map(|bytes| bytes as u64)
-        .ok_or_else(|| "expected a size such as 2MB or 500kB".into())
 }

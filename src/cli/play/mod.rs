@@ -11,7 +11,7 @@ use crossterm::event::{self, Event, KeyCode, KeyEvent, KeyModifiers};
 use crossterm::style::Print;
 use crossterm::terminal::{BeginSynchronizedUpdate, Clear, ClearType, EndSynchronizedUpdate};
 use crossterm::{cursor::MoveTo, execute};
-use fizgig::{Effect, Error, Options, Result};
+use fizgig::{Effect, Error, Manifest, Options, Result};
 
 use super::Status;
 use super::args::{Graphics, PlayArguments};
@@ -24,7 +24,7 @@ use terminal::Terminal;
 /// Frames are kept ready to show until they take this much memory. A longer effect is played up to there.
 const MOST_BYTES: usize = 512 << 20;
 const CTRL_C: KeyEvent = KeyEvent::new(KeyCode::Char('c'), KeyModifiers::CONTROL);
-const KEYS: &str = "space pause  ←→ step  r reseed  q quit";
+const KEYS: &str = "space pause  ←→ step  r reseed  v variant  q quit";
 
 /// One version of the effect, rendered in the background. Dropping it stops that.
 struct Reel {
@@ -173,6 +173,15 @@ impl Player<'_> {
                 self.options.seed = Some(self.options.seed.unwrap_or(0).wrapping_add(1));
                 self.reload(true);
             }
+            Some(KeyCode::Char('v')) => {
+                let variants = Manifest::load(&self.arguments.preset, &self.options).unwrap_or_default().variants;
+                let next = variants
+                    .iter()
+                    .position(|name| Some(name) == self.options.variant.as_ref())
+                    .map_or(0, |nth| nth + 1);
+                self.options.variant = variants.get(next).or(variants.first()).cloned();
+                self.reload(true);
+            }
             _ if event.is_resize() => {
                 self.room = self.terminal.room()?;
                 self.reload(true);
@@ -191,8 +200,9 @@ impl Player<'_> {
             Some(_) => {}
         }
         let seed = self.options.seed.map_or(String::new(), |seed| format!("  seed {seed}"));
+        let variant = self.options.variant.as_ref().map_or(String::new(), |name| format!("  {}", printable(name)));
         let status = format!(
-            "frame {:<4}{}{seed}  {KEYS}",
+            "frame {:<4}{}{seed}{variant}  {KEYS}",
             self.reel.first as usize + index,
             if self.playing { "" } else { "  paused" }
         );

@@ -1,6 +1,5 @@
 //! GIF: one palette for the whole animation, and compression that may trade a little accuracy for size.
 
-mod budget;
 mod frame;
 mod lzw;
 mod packed;
@@ -12,6 +11,7 @@ use std::io::{self, Write};
 use rayon::prelude::*;
 
 use super::animation::Animation;
+use super::budget::{self, Attempt, Lossy};
 use super::export::Export;
 use super::timing::delay;
 use crate::disk::Output;
@@ -31,13 +31,26 @@ const LEAST_MATTED: u8 = 4;
 
 /// Returns notes.
 pub fn write(animation: &Animation, export: &Export, output: &mut Output<impl Write + Send>) -> Result<Vec<String>> {
-    let job = Job::new(animation, export, FASTEST)?;
-    let (_, slowed) = animation.for_browsers(FASTEST, "a GIF");
-    let fitted = match export.max_size {
-        Some(most) => budget::write(animation, job, export, most, output)?,
-        None => job.write(export.quality(), output).map(|()| None)?,
+    let (playable, slowed) = animation.for_browsers(FASTEST, "a GIF");
+    let Some(most) = export.max_size else {
+        Job::new(playable, export, animation.timing.seconds())?.write(export.quality(), output)?;
+        return Ok(slowed.into_iter().collect());
     };
-    Ok(slowed.into_iter().chain(fitted).collect())
+    let (bytes, fitted) = budget::fit(&Gif(export), [animation, &playable], export, most)?;
+    output.put(&bytes).map(|()| slowed.into_iter().chain(fitted).collect())
+}
+
+struct Gif<'e>(&'e Export);
+
+impl Lossy for Gif<'_> {
+    fn name(&self) -> &str {
+        "the GIF"
+    }
+
+    fn prepare<'a>(&'a self, animation: Animation<'a>, seconds: f64) -> Result<Attempt<'a>> {
+        let job = Job::new(animation, self.0, seconds)?;
+        Ok(Box::new(move |quality, output| job.write(quality, output)))
+    }
 }
 
 /// An animation whose colours have been surveyed.
@@ -46,20 +59,22 @@ struct Job<'e> {
     /// The length to keep, whatever the frame rate.
     seconds: f64,
     matte: Option<[u8; 3]>,
+    /// After the first time.
+    repeat: gif::Repeat,
     survey: Survey,
 }
 
 impl<'e> Job<'e> {
-    fn new(original: &Animation<'e>, export: &Export, most_fps: f64) -> Result<Self> {
-        let mut animation = original.clone();
-        animation.timing = animation.timing.at_most(most_fps);
+    fn new(animation: Animation<'e>, export: &Export, seconds: f64) -> Result<Self> {
         let (matte, numbers, mut survey) = (export.matte_color()?, animation.timing.spread(SAMPLES), Survey::default());
         animation.stream_some(numbers.iter().copied(), |frames| {
             flatten(&animation, frames, matte);
             frames.iter().for_each(|frame| survey.add(frame, numbers.len()));
             Ok(())
         })?;
-        Ok(Self { animation, seconds: original.timing.seconds(), matte, survey })
+        let repeat =
+            export.plays.and_then(|plays| plays.checked_sub(1)).map_or(gif::Repeat::Infinite, gif::Repeat::Finite);
+        Ok(Self { animation, seconds, matte, repeat, survey })
     }
 
     fn write(&self, quality: u8, output: &mut Output<impl Write + Send>) -> Result<()> {
@@ -74,7 +89,7 @@ impl<'e> Job<'e> {
         let [width, height] = animation.size().map(|side| side as u16);
         let mut encoder =
             gif::Encoder::new(&mut output.writer, width, height, &coder.shared_table()).map_err(failed)?;
-        encoder.set_repeat(gif::Repeat::Infinite).map_err(failed)?;
+        encoder.set_repeat(self.repeat).map_err(failed)?;
 
         let mut indices = 0..;
         // Encodes each of `frames` but the first and last, which are only its neighbours.

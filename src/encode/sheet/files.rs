@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use super::godot;
 use crate::disk::{Guard, decode_text, read_bounded};
 use crate::error::Result;
 use crate::limits;
@@ -15,7 +16,7 @@ pub struct SheetFiles<'a> {
 }
 
 impl SheetFiles<'_> {
-    /// What the animation is called.
+    /// What the sheet is called.
     pub fn name(&self) -> String {
         self.path.file_stem().unwrap_or_default().to_string_lossy().into()
     }
@@ -42,7 +43,7 @@ impl SheetFiles<'_> {
         let metadata =
             if self.godot { vec![self.resource()] } else { (0..pages).map(|page| self.json(page)).collect() };
         for file in &metadata {
-            guard.check_side_file(file, "file", |text| is_our_resource(text) || our_meta(text).is_some())?;
+            guard.check_side_file(file, "file", |text| godot::is_ours(text) || our_meta(text).is_some())?;
         }
         Ok((0..pages).map(|page| self.image(page)).chain(metadata).collect())
     }
@@ -60,12 +61,14 @@ impl SheetFiles<'_> {
 
     /// The `meta` of a page's JSON, if it belongs to this sheet. `x.1.json` may be that of a sheet named `x.1`.
     fn old_meta(&self, page: usize) -> Option<Value> {
-        our_meta(&read(&self.json(page))).filter(|meta| meta["frameTags"][0]["name"] == self.name())
+        // In 0.1.0, a sheet's name was that of its one animation.
+        our_meta(&read(&self.json(page)))
+            .filter(|meta| *meta.get("sheet").unwrap_or(&meta["frameTags"][0]["name"]) == self.name())
     }
 
     /// Empty unless it is ours.
     fn old_resource(&self) -> String {
-        let text = Some(read(&self.resource())).filter(|text| is_our_resource(text));
+        let text = Some(read(&self.resource())).filter(|text| godot::is_ours(text));
         String::from_utf8_lossy(&text.unwrap_or_default()).into()
     }
 
@@ -91,10 +94,4 @@ fn read(path: &Path) -> Vec<u8> {
 fn our_meta(json: &[u8]) -> Option<Value> {
     let mut sheet: Value = serde_json::from_str(&decode_text(json)).ok()?;
     Some(sheet.get_mut("meta")?.take()).filter(|meta| meta["app"] == "fizgig")
-}
-
-/// Godot keeps our ids when it saves the resource again. A second animation is the user's work.
-fn is_our_resource(text: &[u8]) -> bool {
-    let text = String::from_utf8_lossy(text);
-    text.contains(" id=\"page_0\"]") && text.contains(" id=\"frame_0\"]") && text.matches("\"name\":").count() == 1
 }

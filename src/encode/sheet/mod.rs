@@ -1,83 +1,180 @@
 //! Sprite sheets.
 
+mod cuts;
 mod files;
+mod godot;
+mod json;
 mod layout;
-mod metadata;
+mod reel;
+mod skyline;
 
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
+use twox_hash::XxHash3_128;
 
 pub use files::stem_of;
 
 use super::animation::Animation;
 use super::export::{Export, Saved, SheetLayout};
 use crate::disk::{Guard, Staging};
-use crate::error::Result;
+use crate::error::{Error, Result, within_limit};
+use crate::limits;
 use crate::picture::{Frame, Rect};
 use files::SheetFiles;
-use layout::{Page, within_sheet};
+use layout::{Cell, Page, within_sheet};
+use reel::{Contents, Piece, Reel};
 
-/// Alpha below this at the edge of the canvas, or in the last frame, does not show as a cut.
-const FAINT: u8 = 8;
-
-/// A frame as the sheet holds it.
-struct Piece {
-    pixels: Frame,
-    /// The part of the whole frame that it is.
-    source: Rect,
+/// The animations that have been rendered for a sheet.
+pub struct Sheet {
+    layout: SheetLayout,
+    /// Frames are packed even if they are not trimmed. It is for frames of different sizes, which would waste a grid.
+    pub is_atlas: bool,
+    reels: Vec<Reel>,
+    names: HashSet<String>,
+    pieces: Vec<Piece>,
+    /// Each differs from all the others.
+    images: Vec<Frame>,
+    by_digest: HashMap<(u128, u32), usize>,
+    pixels: u64,
+    /// Each with the animation that it is about.
+    notes: Vec<(String, String)>,
 }
 
-/// The files that the sheet is sure to have. Fails if one of them may not be replaced.
+/// The files that the sheet of one animation is sure to have. Fails if one of them may not be replaced.
 pub fn planned_files(animation: &Animation, export: &Export, path: &Path, guard: &Guard) -> Result<Vec<PathBuf>> {
     let layout = &export.sheet;
     let pages = if layout.trim || layout.pack || export.crop {
         1
     } else {
-        layout::pages(&vec![animation.size(); animation.timing.count() as usize], layout)?.len()
+        let cells = vec![Cell { size: animation.size(), image: 0 }; animation.timing.count() as usize];
+        layout::pages(&cells, layout, false)?.len()
     };
     SheetFiles { path, godot: layout.godot }.checked(pages, guard)
 }
 
-/// Also returns the files of an earlier, larger sheet, which this one has no use for.
-pub fn write(
-    animation: &Animation,
-    layout: &SheetLayout,
-    path: &Path,
-    staging: &Staging,
-    guard: &Guard,
-) -> Result<(Saved, Vec<PathBuf>)> {
-    let (mut pieces, mut pixels, is_trimmed) = (Vec::new(), 0, layout.trim || layout.pack);
-    let keep = |frame: &Frame| {
-        if is_trimmed { frame.changes_from(None).unwrap_or(Rect::DOT) } else { Rect::of_size(frame.size()) }
-    };
-    refuse_early(animation, is_trimmed.then_some(keep))?;
-    animation.stream(|frames| {
-        let first = pieces.len();
-        pieces.par_extend(frames.par_iter().map(|frame| {
-            let source = keep(frame);
-            Piece { pixels: frame.crop(source), source }
-        }));
-        pixels += pieces[first..].iter().map(|piece| piece.pixels.pixels.len() as u64).sum::<u64>();
-        within_sheet(pixels)
-    })?;
+/// Writes the sheet of one animation, which is named after its file.
+pub fn save(animation: &Animation, layout: &SheetLayout, path: &Path, guard: &Guard) -> Result<Saved> {
+    let mut sheet = Sheet::new(layout);
+    sheet.add(&SheetFiles { path, godot: layout.godot }.name(), animation)?;
+    sheet.save(path, guard)
+}
 
-    let pages = layout::pages(&pieces.iter().map(|piece| piece.pixels.size()).collect::<Vec<_>>(), layout)?;
-    let sheet_files = SheetFiles { path, godot: layout.godot };
-    let files = sheet_files.checked(pages.len(), guard)?;
-    let (images, metadata_files) = files.split_at(pages.len());
-    for (page, image) in pages.iter().zip(images) {
-        staging.write(image, &paint(page, &pieces, layout.extrude.into()).to_png())?;
+impl Sheet {
+    pub fn new(layout: &SheetLayout) -> Self {
+        let (reels, names, pieces, images, by_digest, notes) = Default::default();
+        Self { layout: layout.clone(), is_atlas: false, reels, names, pieces, images, by_digest, pixels: 0, notes }
     }
-    let sheet = metadata::Sheet { animation, name: &sheet_files.name(), pieces: &pieces, pages: &pages, images };
-    let texts = if layout.godot { vec![sheet.godot()] } else { sheet.json(metadata_files) };
-    metadata_files.iter().zip(texts).try_for_each(|(file, text)| staging.write(file, text.as_bytes()))?;
 
-    let mut notes = cuts(animation, &pieces);
-    notes.extend((pages.len() > 1).then(|| {
-        format!("the frames take {} pages; `Export::crop`, `SheetLayout::pack` or a smaller `Options::scale` would take fewer", pages.len())
-    }));
-    Ok((Saved { files, notes }, sheet_files.left_over(pages.len())))
+    pub fn check_first_page(&self, path: &Path, guard: &Guard) -> Result<()> {
+        SheetFiles { path, godot: self.layout.godot }.checked(1, guard).map(drop)
+    }
+
+    /// Renders `animation`, and adds each of its clips. On failure, the sheet has no more animations than before.
+    pub fn add(&mut self, name: &str, animation: &Animation) -> Result<()> {
+        let (first, is_trimmed) = (self.pieces.len(), self.layout.trim || self.layout.pack);
+        let reels = Reel::all(name, animation, first);
+        if let Some(reel) = reels.iter().find(|reel| self.names.contains(&reel.name)) {
+            return Err(Error::Usage(format!(
+                "two animations of the sheet would be named `{}`; rename one",
+                reel.name
+            )));
+        }
+        within_limit(first as u64 + u64::from(animation.timing.count()), limits::FRAMES.into(), || {
+            "the frames of a sheet".into()
+        })?;
+        let keep = |frame: &Frame| {
+            if is_trimmed { frame.changes_from(None).unwrap_or(Rect::DOT) } else { Rect::of_size(frame.size()) }
+        };
+        refuse_early(animation, is_trimmed.then_some(keep))?;
+        let cut = |frame: &Frame| {
+            let source = keep(frame);
+            let image = frame.crop(source);
+            (source, XxHash3_128::oneshot(image.bytes()), image)
+        };
+        let streamed = animation.stream(|frames| {
+            let cut: Vec<_> = frames.par_iter().map(cut).collect();
+            cut.into_iter().for_each(|(source, digest, image)| self.add_piece(source, digest, image));
+            within_sheet(self.pixels)
+        });
+        streamed.inspect_err(|_| self.pieces.truncate(first))?;
+
+        let pieces: Vec<_> =
+            self.pieces[first..].iter().map(|piece| (piece.source, &self.images[piece.image])).collect();
+        let notes = cuts::notes(animation, &pieces).into_iter().chain(animation.source.blank_note());
+        self.notes.extend(notes.map(|note| (name.into(), note)));
+        self.is_atlas |= self.reels.first().is_some_and(|reel| reel.canvas != reels[0].canvas);
+        self.names.extend(reels.iter().map(|reel| reel.name.clone()));
+        self.reels.extend(reels);
+        Ok(())
+    }
+
+    fn add_piece(&mut self, source: Rect, digest: u128, image: Frame) {
+        let image = *self.by_digest.entry((digest, image.width)).or_insert_with(|| {
+            self.pixels += image.pixels.len() as u64;
+            self.images.push(image);
+            self.images.len() - 1
+        });
+        self.pieces.push(Piece { image, source });
+    }
+
+    /// Writes all its files or none, and then removes the pages of an earlier, larger sheet.
+    pub fn save(&self, path: &Path, guard: &Guard) -> Result<Saved> {
+        let Self { layout, reels, pieces, .. } = self;
+        if reels.is_empty() {
+            return Err(Error::Usage("a sheet needs at least one effect".into()));
+        }
+        let cells: Vec<_> =
+            pieces.iter().map(|&Piece { image, .. }| Cell { size: self.images[image].size(), image }).collect();
+        let pages = layout::pages(&cells, layout, layout.pack || (self.is_atlas && layout.columns.is_none()))?;
+        let sheet_files = SheetFiles { path, godot: layout.godot };
+        let (files, staging) = (sheet_files.checked(pages.len(), guard)?, Staging::beside(path, guard)?);
+        let (images, metadata_files) = files.split_at(pages.len());
+        for (page, image) in pages.iter().zip(images) {
+            staging.write(image, &self.paint(page).to_png())?;
+        }
+        let contents = Contents { name: &sheet_files.name(), reels, pieces, pages: &pages, images };
+        let texts =
+            if layout.godot { vec![godot::resource(&contents)] } else { json::pages(&contents, metadata_files) };
+        metadata_files.iter().zip(texts).try_for_each(|(file, text)| staging.write(file, text.as_bytes()))?;
+        let left_over = sheet_files.left_over(pages.len());
+        staging.commit(&files)?;
+
+        let mut notes = self.notes();
+        notes.extend((pages.len() > 1).then(|| {
+            format!("the frames take {} pages; `Export::crop`, `SheetLayout::pack` or a smaller `Options::scale` would take fewer", pages.len())
+        }));
+        let remaining = left_over.iter().filter(|file| file.exists()).filter_map(|file| guard.remove(file).err());
+        notes.extend(remaining.map(|why| format!("an old page remains: {why}")));
+        Ok(Saved { files, notes })
+    }
+
+    /// Among several effects, each note says which it is about.
+    fn notes(&self) -> Vec<String> {
+        let is_alone = self.reels.iter().all(|reel| reel.effect == self.reels[0].effect);
+        self.notes
+            .iter()
+            .map(|(name, note)| if is_alone { note.clone() } else { format!("`{name}`: {note}") })
+            .collect()
+    }
+
+    fn paint(&self, page: &Page) -> Frame {
+        let (mut sheet, extrude) = (Frame::filled(page.size, [0; 4]), u32::from(self.layout.extrude));
+        for (piece, [left, top]) in self.pieces[page.frames.clone()].iter().zip(&page.corners) {
+            let image = &self.images[piece.image];
+            let (width, margin) = (image.width as usize, extrude as usize);
+            for y in 0..image.height + 2 * extrude {
+                let source = image.row(y.saturating_sub(extrude).min(image.height - 1));
+                let row = &mut sheet.pixels[((top - extrude + y) * sheet.width + left - extrude) as usize..]
+                    [..width + 2 * margin];
+                row[..margin].fill(source[0]);
+                row[margin..][..width].copy_from_slice(source);
+                row[margin + width..].fill(source[width - 1]);
+            }
+        }
+        sheet
+    }
 }
 
 /// Refuses a sheet that is plainly too large before all its frames are rendered. `trim` gives what is kept of one.
@@ -94,51 +191,4 @@ fn refuse_early(animation: &Animation, trim: Option<impl Fn(&Frame) -> Rect + Sy
     // The frames between two samples are taken to be no smaller than the smaller of them.
     let shares: u64 = areas.windows(2).map(|pair| pair[0].min(pair[1])).sum();
     within_sheet(shares * count / areas.len() as u64)
-}
-
-fn paint(page: &Page, pieces: &[Piece], extrude: u32) -> Frame {
-    let mut image = Frame::filled(page.size, [0; 4]);
-    for (Piece { pixels: piece, .. }, [left, top]) in pieces[page.frames.clone()].iter().zip(&page.corners) {
-        let (width, margin) = (piece.width as usize, extrude as usize);
-        for y in 0..piece.height + 2 * extrude {
-            let source = piece.row(y.saturating_sub(extrude).min(piece.height - 1));
-            let row = &mut image.pixels[((top - extrude + y) * image.width + left - extrude) as usize..]
-                [..width + 2 * margin];
-            row[..margin].fill(source[0]);
-            row[margin..][..width].copy_from_slice(source);
-            row[margin + width..].fill(source[width - 1]);
-        }
-    }
-    image
-}
-
-/// Notes on where the effect is cut short. A background hides whether it is.
-fn cuts(animation: &Animation, pieces: &[Piece]) -> Vec<String> {
-    if animation.empty_frame().is_ok_and(|empty| empty.changes_from(None).is_some()) {
-        return Vec::new();
-    }
-    let ([width, height], crop) = (animation.source.size(), animation.crop.unwrap_or_default());
-    let shows = |pixel: &[u8; 4]| {
-        pixel[3] >= FAINT || (animation.premultiplied && pixel.iter().any(|&channel| channel >= FAINT))
-    };
-    let meets_edge = |Piece { pixels, source }: &Piece| {
-        let (left, top) = (crop.x + source.x, crop.y + source.y);
-        (0..pixels.height).any(|y| match pixels.row(y) {
-            row if top + y == 0 || top + y == height - 1 => row.iter().any(shows),
-            row => (left == 0 && shows(&row[0])) || (left + pixels.width == width && shows(&row[row.len() - 1])),
-        })
-    };
-    let at_edge = (!animation.bleeds)
-        .then(|| pieces.iter().position(meets_edge))
-        .flatten()
-        .map(|index| animation.timing.frames.start as usize + index);
-    let is_unfinished =
-        !animation.timing.loops() && pieces.len() > 1 && pieces[pieces.len() - 1].pixels.pixels.iter().any(shows);
-    let at_edge = at_edge.map(|frame| {
-        format!("the edge of the canvas cuts the effect off, first in frame {frame}; a larger `size` would hold it, and `bleed = true` say that this is meant")
-    });
-    let at_end = is_unfinished.then(|| {
-        "the effect still shows in the last frame; a longer `duration` would let it end, or `loop = true` repeat".into()
-    });
-    at_edge.into_iter().chain(at_end).collect()
 }

@@ -142,7 +142,7 @@ macro_rules! choice {
     };
     ($name:ident as $what:literal { $($variant:ident = $word:literal),* $(,)? }) => {
         impl $name {
-            pub const NAMED: &[(&str, Self)] = &[$(($word, Self::$variant)),*];
+            pub(crate) const NAMED: &[(&str, Self)] = &[$(($word, Self::$variant)),*];
         }
 
         impl $crate::preset::read::Read for $name {

@@ -17,7 +17,7 @@ use crate::error::Error;
 use crate::limits;
 
 /// The keys at the top of a preset.
-pub const TOP_LEVEL_KEYS: [&str; 6] = ["extends", "vars", "canvas", "camera", "layer", "post"];
+pub const TOP_LEVEL_KEYS: [&str; 8] = ["extends", "vars", "canvas", "layer", "post", "camera", "variants", "export"];
 
 /// Everything gathered while a preset loads.
 pub struct Document {

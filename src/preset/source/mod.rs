@@ -8,9 +8,11 @@ mod node;
 mod overrides;
 mod syntax;
 pub mod variables;
+mod variants;
 
 pub use document::{Document, TOP_LEVEL_KEYS};
 pub use files::{Files, Input};
 pub use gallery::BuiltInPreset;
 pub use merge::{layer_name, merge_layer};
 pub use node::{Node, Table, Value};
+pub use variants::{Variants, check_name_part};

@@ -24,7 +24,9 @@ impl Document {
         });
         let steps: Vec<_> = steps.collect();
         if !TOP_LEVEL_KEYS.contains(&steps[0].as_str()) {
-            let problem = steps[0].span.problem("a path starts with `layer`, `post`, `canvas`, `camera` or `vars`");
+            let problem = steps[0]
+                .span
+                .problem("a path starts with `layer`, `post`, `canvas`, `camera`, `vars`, `variants` or `export`");
             return self.problems.push(problem.help(format!("did you mean `layer.{path}`?")));
         }
         let span = Span::new(source, path.len() + 1..assignment.len());

@@ -1,9 +1,13 @@
 //! The `[canvas]` and `[camera]` tables.
 
+use glam::Vec2;
+use serde_json::Value as Json;
+
 use crate::diagnostics::At;
 use crate::limits;
 use crate::picture::Color;
-use crate::preset::read::{Bounds, POSITIVE, SEED, table};
+use crate::preset::read::{Bounds, Describer, NOT_NEGATIVE, POSITIVE, Read, Reader, Reading, SEED, schema, table};
+use crate::preset::source::{Node, Value};
 use crate::preset::values::{Motion, OverTime, Paint};
 
 pub const FPS: Bounds = Bounds::new(0.01, 1000.0);
@@ -30,12 +34,47 @@ background: Option<Paint> = None;
         seed: u32 = 0 => SEED;
         /// Makes the frame after the last equal the first. Default `false`.
         r#loop: bool = false;
+        /// For a loop: the seconds that lead up to it from nothing, or `true` for as long as its particles need.
+        intro: At<ClipLength> = At::default();
+        /// For a loop: the seconds after it in which nothing more is born, or `true` for as long as its particles need.
+        outro: At<ClipLength> = At::default();
+        /// The point that an engine places a sheet's frames by. Default the centre.
+        anchor: Option<Vec2> = None;
         /// Turns off all smoothing and snaps positions to whole pixels. Default `false`.
         pixel_art: bool = false;
         /// Motion blur: the seconds, up to each frame's time, that it averages. Default 0.
         shutter: f64 = 0.0 => Bounds::new(0.0, 10.0);
         /// How many instants the motion blur averages. Default 12.
         shutter_samples: u32 = 12 => Bounds::new(2.0, 256.0);
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum ClipLength {
+    #[default]
+    Off,
+    AsNeeded,
+    Seconds(f64),
+}
+
+impl ClipLength {
+    pub fn is_off(&self) -> bool {
+        *self == Self::Off
+    }
+}
+
+impl Read for ClipLength {
+    fn read(node: &Node, reader: Reader) -> Reading<Self> {
+        match node.value {
+            _ if node.is_off() => Ok(Self::Off),
+            Value::Bool(_) => Ok(Self::AsNeeded),
+            Value::Number(_) => reader.within(NOT_NEGATIVE).read(node).map(Self::Seconds),
+            _ => Err(node.expected("seconds or `true`")),
+        }
+    }
+
+    fn schema(describer: Describer) -> Json {
+        schema::any_of([bool::schema(describer), f64::schema(describer.within(NOT_NEGATIVE))])
     }
 }
 

@@ -16,7 +16,7 @@ use crate::preset::read::{
 };
 use crate::preset::source::{Node, Table};
 use crate::preset::values::{Axes, Grading, Mask, Motion, OverTime};
-use crate::style::{Blend, BlendMode, Factor, Factors, Half};
+use crate::style::{Blend, BlendMode, Clip, Factor, Factors, Half};
 
 choice! {
     pub enum LayerType as "layer type" {
@@ -115,6 +115,8 @@ table! {
         half: Option<Half> = None;
         /// Shows the layer, and all that is under it, at only so many instants a second.
         fps: Option<f64> = None => FPS;
+        /// `intro` or `outro`: the layer, with all that is under it, runs only there, on a clock that starts with that clip.
+        clip: Option<At<Clip>> = None;
         /// Seconds before the layer appears and its clock starts. Default 0.
         delay: f64 = 0.0 => NOT_NEGATIVE;
         /// How the layer combines with what is beneath it. Default `normal`.
@@ -170,6 +172,8 @@ pub struct Layer {
     pub layer_type: LayerType,
     /// It is drawn on a surface of its own, which is then laid down.
     pub is_apart: bool,
+    /// What is done to that surface has keys over time.
+    pub has_keyed_surface: bool,
     pub span: Span,
     /// A key had a mistake, so checks that compare keys would mislead.
     pub flawed: bool,
@@ -218,6 +222,10 @@ impl Layer {
     }
 }
 
+fn has_keys(node: &Node) -> bool {
+    node.get("keys").or(node.get("from")).is_some() || node.children().any(has_keys)
+}
+
 impl Read for Layer {
     fn read(node: &Node, reader: Reader) -> Reading<Self> {
         let mistakes = reader.problem_count();
@@ -253,6 +261,10 @@ impl Read for Layer {
         // A layer that cannot be read stays as a group, so that others can still name it.
         Ok(Self {
             is_apart: gathers || !common.post.is_empty(),
+            has_keyed_surface: if gathers { &GATHERING_KEYS[..] } else { &["post"] }
+                .iter()
+                .filter_map(|key| node.get(key))
+                .any(has_keys),
             common,
             grading,
             kind: kind.unwrap_or(Kind::Group(Group { opacity: OverTime::constant(1.0) })),

@@ -2,6 +2,7 @@
 
 mod area;
 mod canvas;
+mod export;
 mod figure;
 mod layer;
 mod particles;
@@ -9,7 +10,8 @@ mod step;
 mod trail;
 
 pub use area::{Area, LineArea, RectArea, RingArea};
-pub use canvas::{Camera, Canvas, FPS};
+pub use canvas::{Camera, Canvas, ClipLength, FPS};
+pub use export::{Export, parse_range, parse_size};
 pub use figure::{Radius, Shape, Sprite, Text};
 pub use layer::{Common, Inclusion, Kind, Layer, LayerType};
 pub use particles::{Attractor, Burst, Collide, Particles, Space};

@@ -266,6 +266,12 @@ impl Read for OverLife {
         if node.table().is_none() {
             return Ok(Self { start: reader.read(node)?, change: Change::None });
         }
+        if node.get("wiggle").or(node.get("keys")).is_some() {
+            let problem = node.span.problem("this value is over life, so it has no `keys` or `wiggle`");
+            return Err(
+                problem.help("write `{ value = …, curve = […] }`; the layer's `scale` and `tint` are over time")
+            );
+        }
         let what = "a value over life: `{ from = …, to = … }` or `{ value = …, curve = […] }`";
         if matches!(node.form(&["from", "to", "value", "curve"], what)?, "value" | "curve") {
             let Product { value, curve } = reader.read(node)?;

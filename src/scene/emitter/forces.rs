@@ -11,6 +11,8 @@ use crate::scene::animation::{Motion, ParticleValue, whole_in_loop};
 use crate::scene::context::LayerContext;
 use crate::scene::path::PathLoader;
 
+const NOT_CARRIED: &str = "particles cannot carry this effect, since it has attractors or collisions";
+
 /// What has to be simulated step by step.
 pub struct Forces {
     pub radial: Option<ParticleValue>,
@@ -101,8 +103,8 @@ impl Attractor {
         let scope = &context.hierarchy.scopes[context.scope];
         // In an included effect, a position lies on that effect's canvas.
         let canvas = scope.group.filter(|_| attractor.layer.is_none());
-        if canvas.is_some_and(|group| context.hierarchy.carrier(group).is_some()) {
-            context.problems.report(context.span.problem("an effect that particles carry cannot have `attractors`"));
+        if let Some(group) = canvas.filter(|&group| context.hierarchy.carrier(group).is_some()) {
+            context.problems.report(context.hierarchy.layers[group].span.problem(NOT_CARRIED));
         }
         let (home, period) = (if attractor.layer.is_some() { Vec2::ZERO } else { scope.center }, context.canvas.period);
         Self {
@@ -159,6 +161,10 @@ impl Collide {
 
 /// The scene's index of a layer that must exist only once.
 fn single(index: usize, name: &At<String>, context: &LayerContext) -> Result<usize, Problem> {
+    let effect = context.hierarchy.scopes[context.scope].group;
+    if let Some(group) = effect.filter(|&group| context.hierarchy.carrier(group).is_some()) {
+        return Err(context.hierarchy.layers[group].span.problem(NOT_CARRIED));
+    }
     if context.hierarchy.carrier(index).is_some() || context.hierarchy.triggered[index] {
         return Err(name.span.problem(format!(
             "`{}` has a copy for each particle, and only a single layer can be named here",

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use crate::diagnostics::{At, Problem, Problems, Span, Speller};
 use crate::preset::{Kind, LayerType, Scope};
+use crate::style::Clip;
 use crate::{limits, preset};
 
 /// What each copy of a layer rides on.
@@ -27,8 +28,12 @@ pub struct Hierarchy<'a> {
     pub parents: Vec<Option<usize>>,
     /// Whether deaths or collisions fire the layer.
     pub triggered: Vec<bool>,
+    /// The layers whose deaths or collisions do.
+    pub sources: Vec<Vec<usize>>,
     /// Whether any particles collide with the layer.
     pub is_hit: Vec<bool>,
+    /// The nearest group that each layer is in. One that is fired is in the nearest that holds all that fire it.
+    pub groups: Vec<Option<usize>>,
     speller: Speller,
     /// Every layer, after its parent and whatever triggers it.
     pub order: Vec<usize>,
@@ -70,7 +75,9 @@ impl<'a> Hierarchy<'a> {
             by_name,
             parents: vec![None; layers.len()],
             triggered: vec![false; layers.len()],
+            sources: vec![Vec::new(); layers.len()],
             is_hit: vec![false; layers.len()],
+            groups: Vec::new(),
             speller: Speller::default(),
             order: Vec::new(),
         };
@@ -79,6 +86,7 @@ impl<'a> Hierarchy<'a> {
         for index in 0..layers.len() {
             hierarchy.visit(index, 0, &needs, &mut visits, problems);
         }
+        hierarchy.groups = hierarchy.enclosing_groups();
         hierarchy
     }
 
@@ -92,7 +100,22 @@ impl<'a> Hierarchy<'a> {
             let problem = name.span.problem(format!("no layer is named `{}`", name.value));
             self.speller.improve(problem, |problem| problem.suggest(name, names))
         };
-        self.by_name.get(&(scope, name.as_str())).copied().ok_or_else(unknown)
+        self.named(scope, name).ok_or_else(unknown)
+    }
+
+    pub fn named(&self, scope: usize, name: &str) -> Option<usize> {
+        self.by_name.get(&(scope, name)).copied()
+    }
+
+    /// The clip that a layer, or the nearest above it, runs only in.
+    pub fn clip(&self, index: usize) -> Option<Clip> {
+        self.lineage(index).find_map(|above| Some(self.layers[above].common.clip.as_ref()?.value))
+    }
+
+    /// The seconds from the start of its host, or of its clip, to that of its own clock.
+    pub fn delay(&self, index: usize) -> f64 {
+        let in_clip = self.below_host(index).take_while(|&above| self.clip(above) == self.clip(index));
+        in_clip.map(|above| self.layers[above].common.delay).sum()
     }
 
     /// Like [`Self::find`], for a layer that must be one of `types`.
@@ -120,12 +143,21 @@ impl<'a> Hierarchy<'a> {
 
     /// Whether neither the layer nor a group above it is turned off.
     pub fn is_enabled(&self, index: usize) -> bool {
+        // An included effect is not asked for its clips.
+        if self.lineage(index).any(|above| self.layers[above].scope > 0 && self.layers[above].common.clip.is_some()) {
+            return false;
+        }
         let groups = self.ancestors(index).filter(|&above| self.layers[above].is_group());
         groups.chain([index]).all(|layer| self.layers[layer].common.enabled)
     }
 
-    /// For each layer, the nearest group that it is in. One that is fired is in the nearest that holds all that fire it.
-    pub fn enclosing_groups(&self) -> Vec<Option<usize>> {
+    /// The layer and what it is under: its ancestors, and then the groups that hold what fires those.
+    pub fn upwards(&self, index: usize) -> impl Iterator<Item = usize> + '_ {
+        std::iter::successors(Some(index), |&layer| self.parents[layer].or(self.groups[layer]))
+            .take(limits::NESTING + 1)
+    }
+
+    fn enclosing_groups(&self) -> Vec<Option<usize>> {
         let (mut groups, mut is_placed) = (vec![None; self.layers.len()], vec![false; self.layers.len()]);
         for &index in &self.order {
             if let Some(parent) = self.parents[index] {
@@ -179,6 +211,7 @@ impl<'a> Hierarchy<'a> {
                 match self.find_of(layer.scope, name, &[LayerType::Particles], "a particle layer") {
                     Ok(target) => {
                         self.triggered[target] = true;
+                        self.sources[target].push(index);
                         needs[target].push(Need { layer: index, name, span: name.span, is_parent: false });
                     }
                     Err(problem) => problems.report(problem),

@@ -15,7 +15,7 @@ pub struct Halving {
 pub enum PlaneOwner {
     /// The layer itself, or the ancestor that is so many steps above it.
     Above(usize),
-    /// All of a copy lies as deep as the particle that carries it.
+    /// All of a copy lies as deep as the particle that carries or fires it.
     Carrier,
 }
 
@@ -28,13 +28,14 @@ impl Halving {
         let own: Vec<_> = hierarchy.below_host(index).enumerate().collect();
         let own = &own[usize::from(is_laid && own.len() > 1)..];
         let is_on_plane = |layer: usize| layers[layer].is_tilted() || layers[layer].common.half.is_some();
-        let is_carried_on_plane =
-            hierarchy.carrier(index).is_some_and(|carrier| hierarchy.lineage(carrier).any(is_on_plane));
+        let top = hierarchy.below_host(index).last().unwrap_or(index);
+        let mut hosts = hierarchy.carrier(index).into_iter().chain(hierarchy.sources[top].iter().copied());
+        let is_carried_on_plane = hosts.any(|host| hierarchy.upwards(host).any(is_on_plane));
         let plane = match own.iter().find(|(_, layer)| layers[*layer].is_tilted()) {
             Some(&(steps, _)) => PlaneOwner::Above(steps),
             None if is_carried_on_plane => PlaneOwner::Carrier,
             None => PlaneOwner::Above(own.iter().find(|(_, layer)| is_on_plane(*layer)).unwrap_or(&own[0]).0),
         };
-        Self { half: hierarchy.lineage(index).find_map(|above| layers[above].common.half), plane }
+        Self { half: hierarchy.upwards(index).find_map(|above| layers[above].common.half), plane }
     }
 }

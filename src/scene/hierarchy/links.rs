@@ -10,19 +10,22 @@ use crate::math::Time;
 use crate::math::random::Id;
 use crate::scene::animation::{Motion, Transform};
 use crate::scene::path::PathLoader;
+use crate::style::Clip;
 
 pub struct Link {
     pub transform: Transform,
     /// After its host's start, with the delays of the ancestors in between.
     pub delay: Time,
+    /// The loop's, if its clock wraps with that.
+    pub period: Option<Time>,
     pub id: Id,
     pub chance: f32,
 }
 
-/// One for each layer. `period` is that of the canvas's loop.
+/// One for each layer. `period` is that of the canvas's loop, and `start_of` tells when a clip starts.
 pub fn links(
     hierarchy: &Hierarchy,
-    period: Option<Time>,
+    (period, start_of): (Option<Time>, impl Fn(Option<Clip>) -> Time),
     paths: &mut PathLoader,
     problems: &Problems,
 ) -> Vec<Arc<Link>> {
@@ -37,13 +40,13 @@ pub fn links(
         }
         let home =
             if layer.common.parent.is_none() && !is_fired { hierarchy.scopes[layer.scope].center } else { Vec2::ZERO };
-        let period = period.filter(|_| hierarchy.host(index) == Host::Canvas);
+        let (clip, is_on_canvas) = (hierarchy.clip(index), hierarchy.host(index) == Host::Canvas);
+        let period = period.filter(|_| is_on_canvas && clip.is_none());
         let motion = Motion::new(layer.common.position.as_ref(), (home, period), layer.span, paths, problems);
         Arc::new(Link {
             transform: Transform::new(motion, layer),
-            delay: Time::from_seconds(
-                hierarchy.below_host(index).map(|above| hierarchy.layers[above].common.delay).sum(),
-            ),
+            delay: Time::from_seconds(hierarchy.delay(index)) + start_of(clip.filter(|_| is_on_canvas)),
+            period,
             id: layer.id,
             chance: layer.common.chance,
         })

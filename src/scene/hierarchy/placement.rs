@@ -29,12 +29,15 @@ pub struct Placement {
 }
 
 impl Placement {
-    pub fn new(host: Host, period: Option<Time>, chain: Vec<Arc<Link>>, halving: Halving) -> Self {
-        let delay = chain.last().map_or(Time::ZERO, |link| link.delay);
+    pub fn new(host: Host, chain: Vec<Arc<Link>>, halving: Halving) -> Self {
+        let (delay, period) = chain.last().map_or((Time::ZERO, None), |link| (link.delay, link.period));
         let mut corners = Vec::new();
         for link in chain.iter().filter(|link| !link.transform.is_still()) {
-            let own = link.transform.corners().filter(|&time| time == time.phase(period));
-            corners.extend(own.chain(period.map(|_| Time::ZERO)).map(|time| (time + link.delay - delay).phase(period)));
+            let own = link.transform.corners().filter(|&time| time == time.phase(link.period));
+            corners.extend(
+                own.chain(link.period.map(|_| Time::ZERO))
+                    .map(|time| (time + link.delay - delay).phase(chain[0].period)),
+            );
         }
         corners.sort();
         corners.dedup();
@@ -66,7 +69,7 @@ impl Placement {
     }
 
     fn clock_of(&self, link: &Link, own: Time) -> Time {
-        (own + self.delay - link.delay).phase(self.period)
+        (own + self.delay - link.delay).phase(link.period)
     }
 
     /// The position of [`Self::at`], which is quicker to find.
@@ -103,9 +106,11 @@ impl Placement {
 
     /// The corners after `from`, up to and including `to`.
     pub fn corners(&self, from: Time, to: Time) -> impl Iterator<Item = Time> + '_ {
-        let lap = |time: Time| self.period.filter(|_| !self.corners.is_empty()).map_or(0, |period| time.laps(period).0);
+        // A layer in a clip does not loop, but its ancestors may. A corner too many does no harm.
+        let period = self.chain.first().and_then(|outermost| outermost.period);
+        let lap = move |time: Time| period.filter(|_| !self.corners.is_empty()).map_or(0, |period| time.laps(period).0);
         (lap(from)..=lap(to)).flat_map(move |lap| {
-            let base = self.period.unwrap_or(Time::ZERO) * lap;
+            let base = period.unwrap_or(Time::ZERO) * lap;
             let first = self.corners.partition_point(|&corner| base + corner <= from);
             self.corners[first..].iter().map(move |&corner| base + corner).take_while(move |&corner| corner <= to)
         })
