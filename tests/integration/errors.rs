@@ -74,7 +74,7 @@ fn bad_options_and_outputs_are_refused_by_cause() {
         ("a.toml -o a.toml/x.gif", "is a file, not a folder"),
         ("a.toml -o x.jpg", "does not tell the format"),
         ("a.toml -o x.gif --format sheet", "wrong name"),
-        ("a.toml -o x.apng --quality 5", "only for GIF and video"),
+        ("a.toml -o x.png --quality 5", "`--quality` is only for"),
         ("a.toml --range 20..30", "none of the effect's frames"),
         ("a.toml --fps 0", "frame rate"),
         ("a.toml --set layer.nope.rate=1", "nothing named or numbered `nope`"),

@@ -102,6 +102,6 @@ fn a_contact_sheet_holds_evenly_spaced_frames() {
 fn video_without_ffmpeg_is_a_clear_error() {
     let sandbox = Sandbox::new();
     Run::of(sandbox.write("a.toml", sparks(0)).command("render a.toml -o a.mp4").env("PATH", ""))
-        .expect(2, "need `ffmpeg` on the PATH");
+        .expect(2, "needs `ffmpeg` on the PATH");
     assert_eq!(sandbox.files(""), ["a.toml"]);
 }

@@ -21,6 +21,8 @@ fn project(update: &str) -> Sandbox {
 #[test]
 fn the_projects_presets_and_cases_match_their_goldens() {
     Run::of(&mut command_in(Path::new(env!("CARGO_MANIFEST_DIR")), "test presets tests/cases")).expect(0, "passed");
+    let example = Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/spells");
+    Run::of(&mut command_in(&example, "test bolt.toml")).expect(0, "32 passed");
 }
 
 #[test]

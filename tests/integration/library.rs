@@ -44,10 +44,10 @@ fn a_renderer_fills_the_callers_buffer_in_any_order() {
 
 #[test]
 fn the_library_names_its_settings_and_the_program_its_options() {
-    let export = Export { format: Some(Format::Apng), max_size: Some(9), ..Export::default() };
+    let export = Export { format: Some(Format::Raw), max_size: Some(9), ..Export::default() };
     let refusal = effect(&sparks(0)).write(Vec::new(), &export).unwrap_err().to_string();
-    assert_eq!(refusal, "`Export::max_size` is only for GIF");
-    Sandbox::new().run("render rain -o a.apng --max-size 9").expect(2, "`--max-size` is only for GIF");
+    assert_eq!(refusal, "`Export::max_size` is only for GIF, APNG, WebP, MP4 and WebM");
+    Sandbox::new().run("render rain -o a.mov --max-size 9").expect(2, "`--max-size` is only for GIF");
 
     let mistake =
         Effect::load("rain", &Options { set: vec!["canvas.fsp=9".into()], ..Options::default() }).err().unwrap();
