@@ -31,8 +31,10 @@ pub const TEXTURE_SIDE: u32 = 8192;
 pub const FLIPBOOK_CELLS: u32 = 65_536;
 /// Pixels in all the textures, areas and collision masks of one preset.
 pub const TEXTURE_PIXELS: u64 = 8192 * 8192;
-/// Pixels in all the pages of a sprite sheet, or in a golden image.
+/// Pixels of one effect in a sprite sheet, or in a golden image.
 pub const SHEET_PIXELS: u64 = 16_384 * 16_384;
+/// Pixels of all the effects in an atlas, which are held in memory until it is packed.
+pub const ATLAS_PIXELS: u64 = 2 * SHEET_PIXELS;
 /// An image that is compared, as a file and once it is decoded.
 pub const IMAGE_BYTES: u64 = 5 * SHEET_PIXELS;
 /// In all the paths of one preset, once their curves are cut into lines.

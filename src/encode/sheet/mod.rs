@@ -93,10 +93,12 @@ impl Sheet {
             let image = frame.crop(source);
             (source, XxHash3_128::oneshot(image.bytes()), image)
         };
+        let earlier_pixels = self.pixels;
         let streamed = animation.stream(|frames| {
             let cut: Vec<_> = frames.par_iter().map(cut).collect();
             cut.into_iter().for_each(|(source, digest, image)| self.add_piece(source, digest, image));
-            within_sheet(self.pixels)
+            within_sheet(self.pixels - earlier_pixels)?;
+            within_limit(self.pixels, limits::ATLAS_PIXELS, || "the pixels in an atlas".into())
         });
         streamed.inspect_err(|_| self.pieces.truncate(first))?;
 
