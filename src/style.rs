@@ -75,7 +75,10 @@ pub enum Aim {
 pub enum Face {
     Fixed,
     Velocity,
+    /// The launch direction at birth.
     Direction,
+    /// The launch direction as it changes over life.
+    Course,
 }
 
 /// Which particles are drawn last.

@@ -88,6 +88,11 @@ impl Loader<'_> {
         if !effect.warnings().is_empty() && self.is_news(preset, effect.warnings()) {
             console.warnings(&effect);
         }
+        effect
+            .notes()
+            .iter()
+            .filter(|note| self.is_news(preset, note))
+            .for_each(|note| console.note(&preset.title(), note));
         set_guard(&mut effect, self.guard);
         effect.watch(move |progress| {
             if is_alone {

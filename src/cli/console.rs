@@ -103,6 +103,10 @@ impl Console {
         }
     }
 
+    pub fn note(&self, subject: &str, note: &str) {
+        self.message(&format!("note: {subject}: {note}"));
+    }
+
     pub fn error(&self, preset: Option<&Path>, error: &Error) {
         if let Error::Preset(mistakes) = error {
             return self.diagnostics("error", mistakes);

@@ -115,7 +115,7 @@ fn preset_names(folder: &Path) -> Option<HashMap<OsString, PathBuf>> {
         Err(error) if error.kind() == ErrorKind::PermissionDenied => None,
         entries => {
             let files = entries.into_iter().flatten().flatten().map(|entry| entry.path());
-            let presets = files.filter(|file| fizgig::has_preset_extension(file));
+            let presets = files.filter(|file| fizgig::has_preset_extension(file) || fizgig::is_preset(file));
             Some(presets.filter_map(|file| Some((file.file_stem()?.to_owned(), file))).collect())
         }
     }

@@ -142,12 +142,12 @@ impl Found {
             return Err(Error::Usage(format!("there is no preset in {}", top.display())));
         }
         self.presets.extend(presets);
-        self.passed_over.extend(others);
+        self.passed_over.extend(others.into_iter().filter(|file| fizgig::has_preset_extension(&file.path)));
         Ok(())
     }
 }
 
-/// Gathers the `files` under `top` that are named like presets, each with its real folder, and the `links` to folders.
+/// Gathers the `files` under `top`, each with its real folder, and the `links` to folders.
 /// Hidden entries are passed over, and so are the real folders that have been `searched`.
 fn walk(
     top: &Path,
@@ -167,7 +167,7 @@ fn walk(
             entry.map_err(|error| Error::Read { path: error.path().unwrap_or(top).into(), cause: error.into() })?;
         if entry.path_is_symlink() && entry.path().is_dir() {
             links.push_back(entry.into_path());
-        } else if !entry.file_type().is_dir() && fizgig::has_preset_extension(entry.path()) {
+        } else if !entry.file_type().is_dir() {
             let folder = real(entry.path()).parent().unwrap_or(&real_top).to_owned();
             files.push((entry.into_path(), folder));
         }

@@ -120,7 +120,7 @@ pub fn run(arguments: &RenderArguments, console: &Console) -> Result<Status> {
         };
         let subject = if job.is_atlas() { job.path.display().to_string() } else { job.as_ref().title() };
         rendered.files.iter().for_each(|file| console.result(&file.to_string_lossy()));
-        rendered.notes.iter().for_each(|note| console.message(&format!("note: {subject}: {note}")));
+        rendered.notes.iter().for_each(|note| console.note(&subject, note));
         Ok(rendered)
     })?;
     if let (true, Destination::Folder(folder)) = (arguments.gallery, destination) {

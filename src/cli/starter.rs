@@ -37,10 +37,10 @@ pub fn create(name: &Path, from: Option<&str>, console: &Console) -> Result<Stat
 }
 
 pub fn import(ImportArguments { file, output, roots, import }: ImportArguments, console: &Console) -> Result<Status> {
-    announce(
-        &fizgig::import(file, output, &Options { roots, import: import.options(), ..Options::default() })?,
-        console,
-    )
+    let options = Options { roots, import: import.options(), ..Options::default() };
+    let written = fizgig::import(&file, output, &options)?;
+    fizgig::Effect::load(&file, &options)?.notes().iter().for_each(|note| console.note(&file.to_string_lossy(), note));
+    announce(&written, console)
 }
 
 fn announce(files: &[PathBuf], console: &Console) -> Result<Status> {

@@ -17,7 +17,8 @@ use glam::Vec2;
 
 pub use maps::{MapFrame, MapSource, PlacedMap, PlacedMask, Subject};
 pub use moment::Moment;
-pub use sprites::{Sprite, SpriteSink};
+pub use particles::sample_particles;
+pub use sprites::{Single, Sprite, SpriteSink};
 
 use crate::error::{Result, within_limit};
 use crate::limits;

@@ -10,9 +10,9 @@ use crate::error::Result;
 use crate::math::random::Id;
 use crate::math::simd::{Colors, LANES, channelwise, lanewise, load, saturate, set_bits, splat, vectorized};
 use crate::math::vectors::Vectors;
-use crate::math::{NoiseClock, Pose};
+use crate::math::{NoiseClock, Pose, Time};
 use crate::scene::{Appearance, Emitter, Host, Layer, Viewpoint};
-use crate::sim::{Instance, Pack, Particle, View};
+use crate::sim::{Instance, Pack, Particle, Sim, View};
 use crate::style::{Blend, Factors, Front};
 
 impl<'s> DrawList<'s> {
@@ -30,7 +30,7 @@ impl<'s> DrawList<'s> {
         }
         let seconds = layer_seconds(layer, &on_canvas, time);
         let ((tint, grade), origin) = (grading(layer, seconds), self.origin());
-        let premultiplied = !matches!(layer.blend, Blend::Factors(Factors { premultiplied: false, .. }));
+        let premultiplied = is_premultiplied(layer);
         let batch = Batch {
             blend,
             grade,
@@ -101,6 +101,23 @@ impl<'s> DrawList<'s> {
         let mask = layer.mask.as_ref().map(|mask| PlacedMask::new(mask, &Subject { frame, clock, id, life, seconds }));
         self.batches.push(Batch { shaders, mask, clip: None, items: Items::Sprites, ..*batch });
     }
+}
+
+/// Hands `take` the particles of the layer at `index`, from at most about `most` packs, in canvas units. Each comes
+/// with the number of particles that it stands for.
+pub fn sample_particles(sim: &Sim, index: usize, time: Time, most: usize, mut take: impl FnMut(&Single, f32)) {
+    let (scene, packs) = (sim.world.scene, sim.world.packs(index));
+    let (appearance, stride) = (&scene.emitter(index).appearance, packs.len().div_ceil(most).max(1));
+    vectorized!(simd => for pack in packs.iter().step_by(stride) {
+        let view = View::new(simd, &sim.world, index, pack, time);
+        let colors = colors(appearance, pack, &view, [1.0; 4], is_premultiplied(&scene.layers[index]));
+        let lanes = sprites(appearance, pack, &view, colors, 1.0);
+        set_bits(lanes.present).for_each(|lane| take(&lanes.single(lane), stride as f32));
+    });
+}
+
+fn is_premultiplied(layer: &Layer) -> bool {
+    !matches!(layer.blend, Blend::Factors(Factors { premultiplied: false, .. }))
 }
 
 #[inline(always)]

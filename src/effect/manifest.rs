@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::options::Options;
-use super::origin::Origin;
+use super::origin::{Opened, Origin};
 use crate::diagnostics::{At, Problem};
 use crate::encode::{Export, SheetLayout};
 use crate::error::Result;
@@ -58,10 +58,10 @@ impl Manifest {
     }
 
     fn new(origin: &Origin, options: &Options) -> Result<Self> {
-        if origin.is_imported() {
+        if origin.foreign(options).is_some() {
             return Ok(Self::default());
         }
-        let (mut document, source) = origin.open(options)?;
+        let Opened { mut document, source, .. } = origin.open(options)?;
         let Draft { tree, variants, exports, .. } =
             Draft::read(&mut document, source, Changes { assignments: &options.assignments(), variant: None })?;
         document.problems.extend(exports.iter().filter_map(unsuited));

@@ -21,6 +21,8 @@ pub use options::Options;
 pub use origin::{Origin, has_preset_extension, import, is_preset};
 pub use render::Renderer;
 
+use origin::Opened;
+
 use crate::diagnostics::Diagnostics;
 use crate::disk::Guard;
 use crate::encode::Timing;
@@ -50,6 +52,7 @@ pub struct Effect {
     inputs: Vec<Input>,
     pub(crate) guard: Guard,
     warnings: Diagnostics,
+    notes: Vec<String>,
     watcher: Option<Arc<Watcher>>,
     peak_particles: AtomicU64,
 }
@@ -84,15 +87,16 @@ impl Effect {
     }
 
     fn new(origin: Origin, options: &Options) -> Result<Self> {
-        let (mut document, source) = origin.open(options)?;
+        let Opened { mut document, source, import_notes } = origin.open(options)?;
         let changes = Changes { assignments: &options.assignments(), variant: options.variant.as_deref() };
         let preset = Preset::read(&mut document, source, changes)?;
         document.problems.extend(preset.exports.iter().filter_map(manifest::unsuited));
         let scene =
             Scene::resolve(&preset, &mut document, options.scale.unwrap_or(1.0), options.clip != Some(Clip::Loop))?;
-        let warnings = if origin.is_imported() { Vec::new() } else { idle_keys(&preset, &scene) };
+        let warnings = if import_notes.is_some() { Vec::new() } else { idle_keys(&preset, &scene) };
         Ok(Self {
             warnings: document.warnings(warnings),
+            notes: import_notes.unwrap_or_default(),
             timing: options.timing(&scene, !preset.canvas.intro.is_off() || !preset.canvas.outro.is_off())?,
             scene,
             origin,
@@ -176,6 +180,11 @@ impl Effect {
     /// The keys of the preset that can have no effect.
     pub fn warnings(&self) -> &Diagnostics {
         &self.warnings
+    }
+
+    /// For another engine's file: where those textures were taken from that are not where it says.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
     }
 
     /// The most particles alive in any frame rendered so far.

@@ -7,7 +7,7 @@ use super::options::Options;
 use crate::diagnostics::Source;
 use crate::disk::{decode_text, read_bounded};
 use crate::error::{Error, Result};
-use crate::import::{Kind, Translation, convert, read_inputs, translate};
+use crate::import::{Foreign, Kind, Translation};
 use crate::preset::{BuiltInPreset, Document, Files, gallery};
 use crate::{limits, preset};
 
@@ -15,6 +15,13 @@ use crate::{limits, preset};
 pub enum Origin {
     File(PathBuf),
     Text { name: &'static str, text: Arc<str> },
+}
+
+pub struct Opened {
+    pub document: Document,
+    pub source: Source,
+    /// Absent unless it was translated.
+    pub import_notes: Option<Vec<String>>,
 }
 
 impl Origin {
@@ -31,41 +38,35 @@ impl Origin {
         BuiltInPreset::named(&name).map(|preset| Self::Text { name: preset.name, text: preset.text.into() })
     }
 
-    pub fn open(&self, options: &Options) -> Result<(Document, Source)> {
-        let (mut files, source) = self.read(options)?;
-        options.files.iter().for_each(|(name, bytes)| files.embed(name, bytes.clone()));
-        Ok((Document::new(files), source))
-    }
-
-    fn read(&self, options: &Options) -> Result<(Files, Source)> {
-        let path = match self {
-            Self::Text { name, text } => {
-                return Ok((Files::new(None, &options.roots), Source::from_text(name, text)));
+    pub fn open(&self, options: &Options) -> Result<Opened> {
+        let (mut files, source, notes) = match (self, self.foreign(options)) {
+            (_, Some(foreign)) => {
+                let Translation { toml, images, mut files, notes } = foreign.translate("texture")?;
+                images.into_iter().for_each(|(name, bytes)| files.embed(&name, bytes.into()));
+                (files, Source::translated(foreign.path, &toml), Some(notes))
             }
-            Self::File(path) => path,
+            (Self::File(path), _) => {
+                let (files, bytes) = Files::open(path, &options.roots)?;
+                (files, Source::from_file(path, &decode_text(&bytes)), None)
+            }
+            (Self::Text { name, text }, _) => (Files::new(None, &options.roots), Source::from_text(name, text), None),
         };
-        let (mut files, bytes) = Files::open(path, &options.roots)?;
-        let Some(kind) = Kind::of(path) else { return Ok((files, Source::from_file(path, &decode_text(&bytes)))) };
-        let Translation { toml, images } = translate(kind, path, &bytes, "texture", &mut files, &options.import)?;
-        images.into_iter().for_each(|(name, bytes)| files.embed(&name, bytes.into()));
-        Ok((files, Source::translated(path, &toml)))
+        options.files.iter().for_each(|(name, bytes)| files.embed(name, bytes.clone()));
+        Ok(Opened { document: Document::new(files), source, import_notes: notes })
     }
 
-    pub fn is_imported(&self) -> bool {
-        matches!(self, Self::File(path) if Kind::of(path).is_some())
+    /// If it is another engine's file.
+    pub fn foreign<'a>(&'a self, options: &'a Options) -> Option<Foreign<'a>> {
+        let Self::File(path) = self else { return None };
+        Some(Foreign { kind: Kind::of(path)?, path, roots: &options.roots, options: &options.import })
     }
 
     /// Every file that it names, even if it has mistakes. No texture of a preset is decoded for this.
     pub fn named_files(&self, options: &Options) -> Result<Vec<PathBuf>> {
-        let imported = if let Self::File(path) = self { Kind::of(path).map(|kind| (kind, path)) } else { None };
-        let (files, mut named) = match imported {
-            Some((kind, path)) => {
-                let (mut files, bytes) = Files::open(path, &options.roots)?;
-                read_inputs(kind, path, &bytes, &mut files, &options.import);
-                (files, options.import.textures.clone())
-            }
+        let (files, mut named) = match self.foreign(options) {
+            Some(foreign) => (foreign.inputs()?, options.import.textures.clone()),
             None => {
-                let (mut document, source) = self.open(options)?;
+                let Opened { mut document, source, .. } = self.open(options)?;
                 let named = document.named_files(source, &options.assignments());
                 (document.files, named)
             }
@@ -83,18 +84,24 @@ impl Origin {
 /// # Ok::<(), fizgig::Error>(())
 /// ```
 pub fn import(file: impl AsRef<Path>, output: impl AsRef<Path>, options: &Options) -> Result<Vec<PathBuf>> {
-    convert(file.as_ref(), output.as_ref(), &options.roots, &options.import)
+    let origin = Origin::File(file.as_ref().into());
+    let unknown = || {
+        let file = file.as_ref().display();
+        Error::Usage(format!("{file} is no particle file of Particle Designer, cocos2d, libGDX or PixiJS"))
+    };
+    origin.foreign(options).ok_or_else(unknown)?.convert(output.as_ref())
 }
 
 /// Whether a file's name ends as that of a preset or of another engine's particle file does.
 pub fn has_preset_extension(path: &Path) -> bool {
-    Kind::of(path).is_some() || path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
+    Kind::named(path).is_some() || path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
 }
 
 /// Whether a file that was found in a folder is meant as a preset or a particle file.
 ///
 /// TOML with none of a preset's top-level keys, such as `Cargo.toml`, is not. TOML that is empty, cannot be read, or
-/// has one of those keys misspelt counts as one, so that loading it reports why.
+/// has one of those keys misspelt counts as one, so that loading it reports why. A particle file may have any name but
+/// that of an image or a backup.
 pub fn is_preset(path: &Path) -> bool {
     // Projects keep these empty, to ask for a tool's defaults.
     const SETTINGS: [&str; 5] = ["rustfmt.toml", "clippy.toml", "ruff.toml", "taplo.toml", "pyproject.toml"];
@@ -103,6 +110,10 @@ pub fn is_preset(path: &Path) -> bool {
         None => SETTINGS.iter().any(|name| path.ends_with(name)),
     };
     let read = || read_bounded(path, limits::TEXT_BYTES);
+    let is_backup = ["~", ".bak", ".orig"].iter().any(|ending| path.to_string_lossy().ends_with(ending));
+    if is_backup || image::ImageFormat::from_path(path).is_ok() {
+        return false;
+    }
     match Kind::of(path) {
         Some(kind) => read().map_or(kind == Kind::Pex, |bytes| kind.claims(&bytes)),
         None => has_preset_extension(path) && !read().is_ok_and(is_other_toml),

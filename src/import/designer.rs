@@ -1,15 +1,13 @@
-//! Particle Designer's emitter, which both .pex and .plist files describe.
+//! Particle Designer's emitter, which .pex, .plist and some JSON files describe.
 
 use std::collections::HashMap;
 
 use serde_json::{Value, json};
 
-use super::Outcome;
-use super::images::Images;
-use super::layer::{Layer, Range, from_to, gradient};
-
-/// With no lifespan, a runtime refills its pool at every frame.
-const FRAMES_A_SECOND: f64 = 60.0;
+use super::json::members;
+use super::layer::{FRAME, Layer, Range, from_to, gradient, whole_frames};
+use super::textures::{Place, Textures};
+use super::{Outcome, YAxis};
 
 /// The runtimes differ in small ways, so each file follows the one that it was most likely made for.
 #[derive(Clone, Copy, PartialEq)]
@@ -22,15 +20,37 @@ pub enum Runtime {
 pub struct Emitter {
     /// By lower-case key, since the spelling varies.
     values: HashMap<String, String>,
-    pub runtime: Runtime,
+    runtime: Runtime,
+    y_axis: YAxis,
+}
+
+pub fn is_emitter(config: &Value) -> bool {
+    config.get("maxParticles").is_some() && config.get("particleLifespan").is_some()
 }
 
 impl Emitter {
-    pub fn new(values: impl Iterator<Item = (String, String)>, runtime: Runtime) -> Self {
-        Self { values: values.map(|(key, value)| (key.to_lowercase(), value)).collect(), runtime }
+    pub fn new(values: impl Iterator<Item = (String, String)>, runtime: Runtime, y_axis: YAxis) -> Self {
+        Self { values: values.map(|(key, value)| (key.to_lowercase(), value)).collect(), runtime, y_axis }
     }
 
-    pub fn text(&self, key: &str) -> &str {
+    pub fn from_plist(table: &Value, y_axis: Option<YAxis>) -> Self {
+        let plain = |value: &Value| value.as_str().map_or_else(|| value.to_string(), String::from);
+        let values =
+            members(table).filter(|(_, value)| !value.is_null()).map(|(key, value)| (key.into(), plain(value)));
+        let y_axis = y_axis.unwrap_or(YAxis::Up);
+        Self::new(values, if y_axis == YAxis::Up { Runtime::Cocos } else { Runtime::Starling }, y_axis)
+    }
+
+    /// Particle Designer writes JSON for engines whose y points down, and then says that it has flipped it.
+    pub fn from_json(table: &Value, y_axis: Option<YAxis>) -> Self {
+        let emitter = Self::from_plist(table, None);
+        match (y_axis, emitter.number("yCoordFlipped") == Ok(-1.0)) {
+            (None, false) | (Some(YAxis::Up), false) => emitter,
+            (y_axis, _) => Self { runtime: Runtime::Designer, y_axis: y_axis.unwrap_or(YAxis::Down), ..emitter },
+        }
+    }
+
+    fn text(&self, key: &str) -> &str {
         self.values.get(&key.to_lowercase()).map_or("", |text| text.trim())
     }
 
@@ -57,10 +77,10 @@ impl Emitter {
 
     /// 1 if its y points down like ours, and otherwise −1.
     fn down(&self) -> f64 {
-        if self.runtime == Runtime::Starling { 1.0 } else { -1.0 }
+        if self.y_axis == YAxis::Down { 1.0 } else { -1.0 }
     }
 
-    pub fn layers(&self, images: &mut Images) -> Outcome<Vec<Layer>> {
+    pub fn layers(&self, textures: &mut Textures) -> Outcome<Vec<Layer>> {
         let mut layer = Layer::default();
         self.births(&mut layer)?;
         match self.number("emitterType")? {
@@ -68,7 +88,7 @@ impl Emitter {
             1.0 => self.radius_mode(&mut layer)?,
             other => return Err(format!("`emitterType` {other} is neither gravity (0) nor radius (1)")),
         }
-        self.look(&mut layer, images)?;
+        self.look(&mut layer, textures)?;
         Ok(vec![layer])
     }
 
@@ -81,15 +101,16 @@ impl Emitter {
             self.varied("particleLifespan")?,
             self.number_or("duration", -1.0)?,
         );
-        let rate = match (self.number("emissionRate")?, life.middle()) {
-            (given, _) if given > 0.0 && self.runtime == Runtime::Cocos => given,
-            (_, mean) if self.runtime == Runtime::Starling => (pool - 1.0).max(0.0) / mean.max(0.01),
-            (_, mean) => pool / mean.max(1.0 / FRAMES_A_SECOND),
+        // No runtime reads the `emissionRate` that some editors write. With no lifespan, each frame refills the pool.
+        let rate = match self.runtime {
+            Runtime::Starling => (pool - 1.0).max(0.0) / life.middle().max(0.01),
+            _ => pool / life.middle().max(FRAME),
         };
         // A particle that draws a life below 0 is never seen.
         let lived = life.map(|seconds| seconds.max(0.0));
         let rate = rate * if life.0 < 0.0 && life.1 > 0.0 { life.1 / (life.1 - life.0) } else { 1.0 };
-        layer.last_birth = Some(duration).filter(|&duration| duration >= 0.0);
+        layer.last_birth = Some(duration).filter(|&duration| duration >= 0.0).map(whole_frames);
+        layer.period = if rate > 0.0 { 1.0 / rate } else { 0.0 };
         layer.set("rate", rate);
         layer.set("stop", layer.last_birth);
         layer.set_cap(pool, rate * lived.middle().min(layer.last_birth.unwrap_or(f64::MAX)));
@@ -112,7 +133,6 @@ impl Emitter {
         layer.set("gravity", json!([flip * self.number("gravityx")?, flip * down * self.number("gravityy")?]));
         layer.set("radial", self.varied("radialAcceleration")?.map(|push| flip * push));
         layer.set("tangential", self.varied("tangentialAcceleration")?.map(|push| flip * down * push));
-        layer.set("face", (self.number("rotationIsDir")? != 0.0).then_some("direction"));
         Ok(())
     }
 
@@ -134,30 +154,39 @@ impl Emitter {
         Ok(())
     }
 
-    fn look(&self, layer: &mut Layer, images: &mut Images) -> Outcome<()> {
-        let (name, data) = (self.text("textureFileName"), self.text("textureImageData"));
-        let found = match self.runtime {
-            _ if data.is_empty() => images.find(name),
-            Runtime::Cocos => images.find(name).ok().flatten().map_or_else(|| images.embedded(data), Ok).map(Some),
-            _ => images.embedded(data).map(Some),
-        };
-        let mut image = images.or_supplied(found, name)?;
+    fn texture(&self, textures: &mut Textures) -> Outcome<Value> {
+        use Place::*;
+        let embedded = Embedded(self.text("textureImageData"));
+        let [first, second] = if self.runtime == Runtime::Cocos { [Beside, embedded] } else { [embedded, Beside] };
+        let texture =
+            textures.named(self.text("textureFileName"), &[first, second, Sheet, Supplied, Namesake, Project])?;
         // Only Starling keeps an image's shape.
-        if self.runtime != Runtime::Starling && image.width() != image.height() {
-            let side = image.width().max(image.height());
-            images.reserve(side, side)?;
-            image = image::imageops::resize(&image, side, side, image::imageops::FilterType::Nearest);
+        if self.runtime == Runtime::Starling { Ok(textures.keep(texture)) } else { textures.keep_squared(texture) }
+    }
+
+    fn rotation(&self, layer: &mut Layer) -> Outcome<()> {
+        let clockwise = if self.runtime == Runtime::Designer { self.down() } else { 1.0 };
+        let turned = |key| self.varied(key).map(|range| range.map(|degrees| clockwise * degrees));
+        let (start, end) = (turned("rotationStart")?, turned("rotationEnd")?);
+        if self.number("rotationIsDir")? == 0.0 || self.number("emitterType")? != 0.0 {
+            layer.set("rotation", from_to(start, end));
+            return Ok(());
         }
-        layer.set("texture", images.keep(image));
+        // The direction, as it was before any flip, takes the place of the start. The change stays.
+        let change = Range::around(end.middle() - start.middle(), libm::hypot(end.1 - end.0, start.1 - start.0) / 2.0);
+        let from = 90.0 - 90.0 * self.flip()?;
+        layer.set("face", "direction");
+        layer.set("rotation", from_to(Range(from, from), change.map(|degrees| from + degrees)));
+        Ok(())
+    }
+
+    fn look(&self, layer: &mut Layer, textures: &mut Textures) -> Outcome<()> {
+        layer.set("texture", self.texture(textures)?);
         layer.set(
             "size",
             self.start_to_end("startParticleSize", "finishParticleSize", |size| size.clamped(0.0, f64::MAX))?,
         );
-        let clockwise = |degrees: f64| if self.runtime == Runtime::Designer { -degrees } else { degrees };
-        layer.set(
-            "rotation",
-            from_to(self.varied("rotationStart")?.map(clockwise), self.varied("rotationEnd")?.map(clockwise)),
-        );
+        self.rotation(layer)?;
 
         let channel = |end: &str, channel: &str| -> Outcome<Range> {
             Ok(Range::around(
@@ -172,13 +201,16 @@ impl Emitter {
         let (least, most) = (bound(|range| range.0), bound(|range| range.1));
         layer
             .set("color", if least == most { least } else { json!({ "between": [least, most], "per_channel": true }) });
-        layer.set("opacity", from_to(channel("start", "Alpha")?, channel("finish", "Alpha")?));
-        layer.set("blend", self.blend()?);
+        let alphas = [channel("start", "Alpha")?, channel("finish", "Alpha")?];
+        layer.set("opacity", from_to(alphas[0], alphas[1]));
+        layer.set("blend", self.blend(alphas == [Range::default(); 2])?);
         Ok(())
     }
 
     /// Textures count as premultiplied, as they were where the effect was designed.
-    fn blend(&self) -> Outcome<Value> {
+    ///
+    /// A file that never has any alpha was made where that leaves the colour as light, which older runtimes do.
+    fn blend(&self, has_no_alpha: bool) -> Outcome<Value> {
         let factor = |key: &str, default: f64| {
             let names = ["src-color", "src-alpha", "dst-alpha", "dst-color"];
             match self.number_or(key, default)? as i64 {
@@ -187,13 +219,15 @@ impl Emitter {
                 code @ 768..776 => {
                     Ok(format!("{}{}", if code % 2 == 1 { "one-minus-" } else { "" }, names[(code as usize - 768) / 2]))
                 }
-                code => Err(format!("the blend factor {code} in `{key}` is not supported")),
+                // `GL_SRC_ALPHA_SATURATE` comes to the same over what is opaque.
+                776 => Ok("one-minus-dst-alpha".into()),
+                code => Err(format!("{code} in `{key}` is no blend factor")),
             }
         };
         let (src, dst): (String, String) = (factor("blendFuncSource", 1.0)?, factor("blendFuncDestination", 771.0)?);
         let premultiplied = self.runtime == Runtime::Starling;
         Ok(match (src.as_str(), dst.as_str()) {
-            ("one", "one-minus-src-alpha") => json!("normal"),
+            ("one", "one-minus-src-alpha") if !has_no_alpha => json!("normal"),
             ("one" | "dst-alpha", "one" | "dst-alpha") if premultiplied => json!("add"),
             _ if premultiplied => json!({ "src": src, "dst": dst }),
             _ => json!({ "src": src, "dst": dst, "premultiplied": false }),

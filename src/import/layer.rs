@@ -4,6 +4,14 @@ use serde_json::{Map, Value, json};
 
 use super::tidy;
 
+/// The runtimes emit once in each frame, and most games run at this pace.
+pub const FRAME: f64 = 1.0 / 60.0;
+
+/// How long an emitter that is to run for `seconds` really does.
+pub fn whole_frames(seconds: f64) -> f64 {
+    (seconds / FRAME - 1e-3).ceil().max(1.0) * FRAME
+}
+
 /// From one number to another.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Range(pub f64, pub f64);
@@ -20,6 +28,14 @@ impl Range {
 
     pub fn middle(self) -> f64 {
         self.0.midpoint(self.1)
+    }
+
+    pub fn to_middle(self) -> Self {
+        Self::around(self.middle(), 0.0)
+    }
+
+    pub fn union(self, other: Self) -> Self {
+        Self(self.0.min(other.0), self.1.max(other.1))
     }
 
     pub fn map(self, convert: impl Fn(f64) -> f64) -> Self {
@@ -42,6 +58,11 @@ impl From<Range> for Value {
     fn from(Range(low, high): Range) -> Self {
         if tidy::short(low) == tidy::short(high) { json!(low) } else { json!([low, high]) }
     }
+}
+
+/// One value as itself, and several as a list.
+pub fn one_or_list(mut values: Vec<Value>) -> Value {
+    if values.len() == 1 { values.remove(0) } else { values.into() }
 }
 
 /// A straight change over life.
@@ -84,6 +105,8 @@ pub struct Layer {
     pub last_birth: Option<f64>,
     /// The longest life in seconds.
     pub longest_life: f64,
+    /// The seconds that it takes to do all that it does over and over.
+    pub period: f64,
     /// It cannot simply be made to loop.
     pub has_own_rhythm: bool,
 }
@@ -94,7 +117,7 @@ impl Layer {
         let value = value.into();
         let default = match key {
             "opacity" | "lifetime" => "1",
-            "gravity" => "[0, 0]",
+            "gravity" | "scatter" => "[0, 0]",
             "color" => "\"white\"",
             "blend" => "\"normal\"",
             "direction" if !self.keys.contains_key("aim") => "[0, 360]",

@@ -38,6 +38,8 @@ pub enum Purpose {
     Jitter,
     MaskCutoff,
     SecondNoise,
+    InitialAge,
+    Scatter,
 }
 
 /// The identity of a layer, a copy of it or a particle.

@@ -118,7 +118,7 @@ fn is_premultiplied(bytes: &[u8], format: ImageFormat) -> bool {
     }
 }
 
-fn straightened([r, g, b, alpha]: [u8; 4]) -> [u8; 4] {
+pub fn straightened([r, g, b, alpha]: [u8; 4]) -> [u8; 4] {
     let cover = u32::from(alpha).max(1);
     let [r, g, b] = [r, g, b].map(|channel| ((u32::from(channel) * 255 + cover / 2) / cover).min(255) as u8);
     [r, g, b, alpha]

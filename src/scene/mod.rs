@@ -19,7 +19,7 @@ mod warnings;
 pub use animation::{Ordinal, ParticleValue, Viewpoint};
 pub use clips::{Clips, Cue};
 pub use compositing::{ColorRamp, Cutoff, Direction, Map, Mask, Palette, Step};
-pub use emitter::{Appearance, Birth, Collide, Emitter, Forces, Schedule};
+pub use emitter::{Appearance, Birth, Collide, Emitter, Forces, Lifespan, Schedule};
 pub use figure::{Art, Collider, CollisionMask, Contact, Extent, Figure, Patch};
 pub use hierarchy::{Host, Placement, PlaneOwner};
 pub use layer::{Content, Layer};

@@ -226,6 +226,7 @@ fn birth(spec: &Particles, emitter: &Emitter, layer: &Layer, table: &mut Table) 
             table.warnings.push(problem.help("see `start`, `stop` and `prewarm`"));
         }
     }
+    table.idle("area_scale", spec.area.is_none(), "there is no `area`");
     match spec.area.as_deref() {
         Some(preset::Area::Ring(ring)) => {
             table.inner("area").idle("by_radius", ring.ring.low == ring.ring.high, "the ring has one radius")

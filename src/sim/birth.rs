@@ -17,7 +17,7 @@ use crate::limits;
 use crate::math::random::Purpose;
 use crate::math::simd::LANES;
 use crate::math::{Pose, Time, heading, unit};
-use crate::scene::{Birth, Emitter, Host, Layer};
+use crate::scene::{Birth, Emitter, Host, Layer, Lifespan};
 use crate::style::{Aim, Face};
 
 /// A birth takes about as long as this many steps of one particle.
@@ -85,8 +85,8 @@ fn skip_over_cap(world: &World, layer: usize, cap: u32, instances: &[Instance], 
         }
         let has_room = deaths.len() < cap as usize;
         if has_room {
-            let lifetime = world.scene.emitter(layer).lifetime(birth.id, instances[*copy as usize].seconds(birth.time));
-            deaths.push(Reverse(birth.time + lifetime));
+            let lifespan = world.scene.emitter(layer).lifespan(birth.id, instances[*copy as usize].seconds(birth.time));
+            deaths.push(Reverse(birth.time + lifespan.ahead));
         }
         has_room
     });
@@ -97,6 +97,7 @@ fn pack(layer: &Layer, emitter: &Emitter, due: &[Due], instances: &[Instance], w
         layer.inherit_color || emitter.area.has_colors() || (emitter.local && layer.placement.host != Host::Canvas);
     let mut pack = Pack {
         len: due.len(),
+        initial_ages: emitter.has_initial_age().then(Box::default),
         inherited: inherits.then(Box::default),
         trajectory: emitter.forces.as_ref().map(|_| Trajectory::new(window.steps.start, layer.placement.is_tilted)),
         plane: layer.placement.has_plane().then(Box::default),
@@ -124,7 +125,8 @@ fn set_out(pack: &mut Pack, lane: usize, emitter: &Emitter, birth: &Birth, insta
         plane.horizons[lane] = instance.horizon(time);
     }
 
-    let spot = emitter.area.spot(id, emitter.even.then_some(turn));
+    let seconds = instance.seconds(time);
+    let spot = emitter.spawn_point(id, turn, seconds);
     let direction =
         emitter.direction.at(id, 0.0) + if emitter.even { emitter.direction.evening(id, turn) } else { 0.0 };
     let aim = match emitter.aim {
@@ -134,28 +136,39 @@ fn set_out(pack: &mut Pack, lane: usize, emitter: &Emitter, birth: &Birth, insta
         Aim::Outward if emitter.even => facing(spot.outward, 360.0 * turn.share(true)),
         Aim::Outward => facing(spot.outward, 360.0 * id.unit(Purpose::PlaceAlong)),
     };
-    let launch = Launch {
+    let mut launch = Launch {
         position: pose.point(spot.offset),
         origin: pose.position,
         course: pose.vector(unit(aim + direction)),
         inherited: carried * emitter.inherit_velocity,
     };
 
-    let lifetime = emitter.lifetime(id, instance.seconds(time));
-    let velocity = launch.course * emitter.speed.at(id, 0.0) + launch.inherited;
-    (pack.ids[lane], pack.born[lane], pack.dies[lane]) = (id, time, time + lifetime);
-    pack.ageing[lane] = 1.0 / lifetime.max(Time::TICK).age();
-    pack.position.set(lane, launch.position);
-    pack.velocity.set(lane, velocity);
+    let Lifespan { behind, ahead } = emitter.lifespan(id, seconds);
+    (pack.ids[lane], pack.born[lane], pack.dies[lane]) = (id, time, time + ahead);
+    pack.ageing[lane] = 1.0 / (behind + ahead).max(Time::TICK).age();
     pack.angle[lane] = if emitter.appearance.face == Face::Fixed { upright.turn(0.0) } else { heading(launch.course) };
     pack.scale[lane] = upright.magnification() * upright.handedness();
+
+    let life = behind.age() * pack.ageing[lane];
+    let speed = emitter.speed.at(id, life);
+    if let Some(initial_ages) = &mut pack.initial_ages {
+        initial_ages[lane] = behind.age();
+        launch.course = pose.vector(unit(aim + direction + emitter.veer(id, life)));
+        let wind = emitter.forces.as_ref().and_then(|forces| forces.wind.as_ref());
+        let wind = wind.map_or(Vec2::ZERO, |[x, y]| Vec2::new(x.at(id, life), y.at(id, life)));
+        let wind = if emitter.local { instance.pose(time).local_vector(wind) } else { wind };
+        launch.position += (launch.course * speed + wind) * behind.age();
+    }
+    let velocity = launch.course * speed + launch.inherited;
+    pack.position.set(lane, launch.position);
+    pack.velocity.set(lane, velocity);
     if let Some(inherited) = &mut pack.inherited {
         let (hue, pixel) = (instance.inherited_hue(time), spot.color.unwrap_or([1.0; 3]));
         inherited.hosts[lane] = instance.serial;
         (0..3).for_each(|channel| inherited.color[channel][lane] = hue[channel] * pixel[channel]);
     }
     if let (Some(trajectory), Some(forces)) = (&mut pack.trajectory, &emitter.forces) {
-        let radius = forces.orbit.as_ref().map_or(0.0, |[_, radius]| radius.at(id, 0.0));
+        let radius = forces.orbit.as_ref().map_or(0.0, |[_, radius]| radius.at(id, life));
         trajectory.launch(lane, &launch, radius, velocity);
     }
 }

@@ -271,8 +271,13 @@ impl<'a> Particle<'a> {
         self.pack.dies[self.lane]
     }
 
+    /// With its initial age.
+    fn age(&self, time: Time) -> f32 {
+        self.pack.age(self.lane, time) + self.pack.initial_ages.as_ref().map_or(0.0, |ages| ages[self.lane])
+    }
+
     pub fn life(&self, time: Time) -> f32 {
-        (self.pack.age(self.lane, time) * self.pack.ageing[self.lane]).min(1.0)
+        (self.age(time) * self.pack.ageing[self.lane]).min(1.0)
     }
 
     /// The copy of the emitter that carries this particle along, if it is local.
@@ -340,14 +345,14 @@ impl<'a> Particle<'a> {
         let (appearance, frame, (position, velocity)) =
             (&self.emitter().appearance, self.upright_frame(time), self.motion(time));
         let angle = frame.turn(self.pack.angle[self.lane]);
-        let angle = if appearance.face == Face::Velocity { facing(velocity, angle) } else { angle };
-        let age = self.pack.age(self.lane, time);
         let scale = self.pack.scale[self.lane] * frame.magnification() * frame.handedness();
-        let rotation = appearance.turned(
-            appearance.rotation.at(self.id(), self.life(time)),
-            appearance.spin.drawn(self.id()),
-            age,
-        );
+        let (id, life) = (self.id(), self.life(time));
+        let angle = match appearance.face {
+            Face::Velocity => facing(velocity, angle),
+            Face::Course => angle + self.emitter().veer(id, life) * scale.signum(),
+            Face::Fixed | Face::Direction => angle,
+        };
+        let rotation = appearance.turned(appearance.rotation.at(id, life), appearance.spin.drawn(id), self.age(time));
         Pose::new(position, angle + rotation * scale.signum(), Vec2::new(scale.abs(), scale))
     }
 

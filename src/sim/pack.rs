@@ -24,6 +24,8 @@ pub struct Pack {
     pub last_death: Time,
     /// The share of its life that each lives in a second.
     pub ageing: [f32; LANES],
+    /// The seconds that each has behind it when it appears. They count for its looks, and not for forces.
+    pub initial_ages: Option<Box<[f32; LANES]>>,
     /// At birth.
     pub position: VectorArray,
     /// At birth.
@@ -50,7 +52,12 @@ impl Pack {
     pub fn bytes(&self) -> usize {
         let inherited = self.inherited.as_ref().map_or(0, |_| size_of::<Inherited>());
         let plane = self.plane.as_ref().map_or(0, |_| size_of::<Plane>());
-        size_of::<Self>() + inherited + plane + self.trajectory.as_ref().map_or(0, |trajectory| trajectory.bytes())
+        let ages = self.initial_ages.as_deref().map_or(0, size_of_val);
+        size_of::<Self>()
+            + inherited
+            + plane
+            + ages
+            + self.trajectory.as_ref().map_or(0, |trajectory| trajectory.bytes())
     }
 
     /// Whether any of it may be alive from `from` to `to`.
@@ -74,8 +81,13 @@ impl Pack {
     }
 
     #[inline(always)]
+    pub fn with_initial_ages<S: Simd>(&self, ages: Lanes<S>) -> Lanes<S> {
+        if let Some(initial) = &self.initial_ages { ages + load(ages.simd, initial) } else { ages }
+    }
+
+    #[inline(always)]
     pub fn lives<S: Simd>(&self, ages: Lanes<S>) -> Lanes<S> {
-        saturate(ages * load(ages.simd, &self.ageing))
+        saturate(self.with_initial_ages(ages) * load(ages.simd, &self.ageing))
     }
 
     #[inline(always)]

@@ -16,6 +16,7 @@ use crate::style::Face;
 pub struct View<S: Simd> {
     /// A bit for each lane.
     pub alive: u64,
+    /// With the initial age.
     pub age: Lanes<S>,
     /// In 0..1.
     pub life: Lanes<S>,
@@ -64,7 +65,11 @@ impl<S: Simd> View<S> {
             let (velocities, otherwise) = (velocity.store(), angle.to_array());
             angle = lanewise!(simd, lane => facing(velocities.get(lane), otherwise[lane]));
         }
-        View { alive: alive.simd_gt(0.0).to_bitmask(), age, life: pack.lives(age), position, velocity, angle, scale }
+        let (age, life) = (pack.with_initial_ages(age), pack.lives(age));
+        if emitter.appearance.face == Face::Course {
+            angle += lanewise!(simd, lane => emitter.veer(pack.ids[lane], life[lane]) * scale[lane].signum());
+        }
+        View { alive: alive.simd_gt(0.0).to_bitmask(), age, life, position, velocity, angle, scale }
     }
 
     /// By a `pose` that neither squashes nor mirrors.

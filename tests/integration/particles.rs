@@ -301,3 +301,40 @@ fn in_a_loop_spacing_stretches_to_close_evenly() {
     let corners = [[10.0, 10.0], [50.0, 10.0], [50.0, 50.0], [10.0, 50.0]];
     assert_spots(&at(0.1, "size = [64, 64], loop = true, duration = 1", &[layer]), &corners, 0.1);
 }
+
+#[test]
+fn a_particle_with_an_initial_age_appears_part_way_and_dies_sooner() {
+    let aged = |seconds, more: &str| {
+        let keys = format!("position = [10, 20], lifetime = 2, initial_age = 0.5, speed = 20, direction = 0, {more}");
+        at(seconds, "size = [64, 64]", &[&dot(&keys)])
+    };
+    assert_spots(&aged(0.0, "gravity = [0, 40]"), &[[20.0, 20.0]], 0.05);
+    assert_spots(&aged(1.0, "gravity = [0, 40]"), &[[40.0, 40.0]], 0.05);
+    assert_spots(&aged(1.0, "wind = { y = 10 }"), &[[40.0, 35.0]], 0.05);
+    let fading =
+        |seconds| total(&aged(seconds, "opacity = { from = 1, to = 0 }"), 0) / total(&aged(0.0, "opacity = 1"), 0);
+    assert!((fading(0.0) - 0.75).abs() < 0.02 && (fading(1.0) - 0.25).abs() < 0.02 && fading(1.5) == 0.0);
+}
+
+#[test]
+fn an_area_is_scaled_at_each_birth_and_scatter_adds_to_it() {
+    let growing = "bursts = [{ count = 1 }, { time = 0.5, count = 1 }], area = { line = [[8, 4], [8, 4.01]] }, \
+                   area_scale = { keys = [[0, 1], [1, { x = 5, y = -9 }]] }";
+    assert_spots(&at(0.8, "size = [64, 64]", &[&dot(growing)]), &[[40.0, 36.0], [56.0, 16.0]], 0.1);
+    let scattered = at(
+        0.0,
+        "size = [64, 64]",
+        &[&dot("bursts = [{ count = 900 }], area = { line = [[0, -9], [0, 9]] }, scatter = [40, 0]")],
+    );
+    let is_lit = |[x, y]: [u32; 2]| scattered.pixel(x, y) != BLACK;
+    assert!([[13, 24], [50, 39]].into_iter().all(is_lit) && ![[8, 32], [56, 32], [32, 18]].into_iter().any(is_lit));
+}
+
+#[test]
+fn a_particle_that_faces_its_course_turns_with_its_direction_and_not_with_the_wind() {
+    let keys = "name = 'a', position = [10, 32], lifetime = 2, direction = { from = 0, to = 180 }, wind = { x = 22 }, face = 'course'";
+    let bar = at(1.0, "size = [64, 64]", &[&dot(keys).replace("size = 2", "size = 20, height = 4")]);
+    assert_eq!([bar.pixel(32, 40), bar.pixel(40, 32)], [WHITE, BLACK]);
+    let carried = "type = 'shape', parent = 'a', position = [20, 0], circle = 2";
+    assert_spots(&at(1.0, "size = [64, 64]", &[&dot(keys), carried]), &[[32.0, 32.0], [32.0, 52.0]], 0.1);
+}

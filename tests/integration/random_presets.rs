@@ -49,6 +49,7 @@ const PARTICLES: &[&str] = &[
     "speed = [0, 40] | speed = { from = 30, to = 0 }",
     "aim = 'outward' | aim = 'motion' | even = true",
     "area = { circle = 6 } | area = { text = 'x' } | area = { ring = [0, 0] }",
+    "initial_age = [0, 0.3] | scatter = [9, 4] | area_scale = { keys = [[0, 1], [0.2, 3], [0.4, 1]] } | face = 'course'",
     "gravity = [0, 60] | drag = [0, 4] | inherit_velocity = 0.5",
     "radial = -30 | orbit = { speed = 200, radius = 5 } | turbulence = { strength = 20, size = 9 } | attractors = [{ strength = 90, absorb = 2 }]",
     "space = 'local' | collide = { with = ['wall'] } | collide = { with = ['wall'], die = true }, on_collide = 'pop'",

@@ -81,7 +81,8 @@ pub fn spots(frame: &Frame) -> Vec<[f64; 2]> {
 /// The keys of one small particle that is born at time 0 and whose centre can be measured.
 pub fn dot(keys: &str) -> String {
     let lifetime = if keys.contains("lifetime") { "" } else { "lifetime = 100," };
-    format!("type = 'particles', bursts = [{{ count = 1 }}], texture = 'square', size = 2, {lifetime} {keys}")
+    let bursts = if keys.contains("bursts") { "" } else { "bursts = [{ count = 1 }]," };
+    format!("type = 'particles', {bursts} texture = 'square', size = 2, {lifetime} {keys}")
 }
 
 #[track_caller]

@@ -47,10 +47,10 @@ pub struct EffectFlags {
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Other engines' files")]
 pub struct ImportFlags {
-    /// An image, or a PixiJS sheet's JSON, for a file that names none or whose own is missing; may be repeated
+    /// An image, a sprite sheet or a built-in texture, for a file whose own is missing; may be repeated
     #[arg(long = "texture", value_name = "FILE")]
     textures: Vec<PathBuf>,
-    /// Which way y points in a .pex or .plist; by default down only in a .pex without yCoordFlipped
+    /// Which way y points in a Particle Designer file; by default the file tells
     #[arg(long, value_name = "WAY")]
     y_axis: Option<Way>,
 }

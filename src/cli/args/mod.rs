@@ -163,7 +163,7 @@ pub struct DiffArguments {
 
 #[derive(Args)]
 pub struct ImportArguments {
-    /// A .pex, .plist, libGDX .p or PixiJS .json file
+    /// A particle file of Particle Designer, Starling, cocos2d, libGDX or PixiJS
     pub file: PathBuf,
     /// The preset to write; its textures go beside it
     #[arg(long, short, value_name = "X.toml")]

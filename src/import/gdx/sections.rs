@@ -24,7 +24,14 @@ pub struct Scaled {
     low: Range,
     high: Range,
     relative: bool,
-    pub curve: Vec<(f64, f64)>,
+    /// At least one key.
+    curve: Vec<(f64, f64)>,
+}
+
+impl Default for Scaled {
+    fn default() -> Self {
+        Self { low: Range::default(), high: Range::default(), relative: false, curve: vec![(0.0, 1.0)] }
+    }
 }
 
 pub fn emitters(text: &str) -> Vec<Emitter<'_>> {
@@ -91,12 +98,22 @@ impl Section<'_> {
             .collect()
     }
 
+    /// In order, and within 0..1, which editors do not see to.
+    pub fn timeline(&self) -> Outcome<Vec<f64>> {
+        let mut latest = 0.0;
+        let in_order = |time: f64| {
+            latest = time.clamp(latest, 1.0);
+            latest
+        };
+        Ok(self.numbers("timeline")?.into_iter().map(in_order).collect())
+    }
+
     pub fn range(&self, end: &str) -> Outcome<Range> {
         Ok(Range::new(self.number(&format!("{end}Min"))?, self.number(&format!("{end}Max"))?))
     }
 
     pub fn scaled(&self) -> Outcome<Scaled> {
-        let curve = self.numbers("timeline")?.into_iter().zip(self.numbers("scaling")?).collect();
+        let curve = self.timeline()?.into_iter().zip(self.numbers("scaling")?).collect();
         Ok(Scaled {
             low: self.range("low")?,
             high: self.range("high")?,
@@ -107,13 +124,38 @@ impl Section<'_> {
 }
 
 impl Scaled {
+    pub fn map(self, convert: impl Fn(f64) -> f64) -> Self {
+        self.map_ranges(|range| range.map(&convert))
+    }
+
+    pub fn map_ranges(self, convert: impl Fn(Range) -> Range) -> Self {
+        Self { low: convert(self.low), high: convert(self.high), ..self }
+    }
+
+    /// Whether libGDX works it out anew in each frame, though it may stay the same.
+    pub fn has_curve(&self) -> bool {
+        self.curve.len() > 1
+    }
+
     /// What it can be where its curve has the value `scaling`.
-    pub fn at(&self, scaling: f64) -> Range {
+    fn at(&self, scaling: f64) -> Range {
         let (low, high) = (
             self.low.map(|low| if self.relative { low } else { low * (1.0 - scaling) }),
             self.high.map(|high| high * scaling),
         );
         Range(low.0 + high.0, low.1 + high.1)
+    }
+
+    /// What it can be at each key of its curve.
+    pub fn ranges(&self) -> impl Iterator<Item = Range> + '_ {
+        self.curve.iter().map(|&(_, scaling)| self.at(scaling))
+    }
+
+    /// Its mean at this share of the way along its curve.
+    pub fn mean_at(&self, share: f64) -> f64 {
+        let next = self.curve.partition_point(|&(at, _)| at <= share);
+        let ((start, from), (end, to)) = (self.curve[next.max(1) - 1], self.curve[next.min(self.curve.len() - 1)]);
+        self.at(if end > start { from + (to - from) * (share - start) / (end - start) } else { from }).middle()
     }
 
     /// Its mean at each key of its curve.
@@ -129,16 +171,13 @@ impl Scaled {
         self.curve.iter().all(|&(_, scaling)| is_same(scaling)).then_some(first)
     }
 
-    /// As a value over life, times `sign`.
-    pub fn over_life(&self, sign: f64) -> Value {
-        let signed = |range: Range| Value::from(range.map(|value| value * sign));
+    pub fn over_life(&self) -> Value {
+        let (low, high) = (Value::from(self.low), Value::from(self.high));
         let curve = keys(&self.curve.iter().map(|&(at, scaling)| (at, json!(scaling))).collect::<Vec<_>>(), false);
         match self.steady() {
-            Some(range) => signed(range),
-            None if self.low == Range::default() => json!({ "value": signed(self.high), "curve": curve }),
-            None => {
-                json!({ "from": signed(self.low), if self.relative { "by" } else { "to" }: signed(self.high), "curve": curve })
-            }
+            Some(range) => Range::new(range.0, range.1).into(),
+            None if self.low == Range::default() => json!({ "value": high, "curve": curve }),
+            None => json!({ "from": low, if self.relative { "by" } else { "to" }: high, "curve": curve }),
         }
     }
 }

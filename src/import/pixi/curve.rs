@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::{list, number};
 use crate::import::Outcome;
+use crate::import::json::{list, number};
 use crate::import::layer::{Range, gradient, keys};
 
 /// An eased curve becomes this many straight pieces.
@@ -55,7 +55,7 @@ impl Curve {
     }
 
     /// An ease may overshoot, and then the first or last piece carries on.
-    fn at(&self, t: f64) -> [f64; 3] {
+    pub fn at(&self, t: f64) -> [f64; 3] {
         let next = self.keys.partition_point(|(time, _)| *time <= t).max(1);
         if self.stepped || self.keys.len() == 1 {
             return self.keys[next - 1].1;
@@ -63,6 +63,10 @@ impl Curve {
         let next = next.min(self.keys.len() - 1);
         let ((start, from), (end, to)) = (self.keys[next - 1], self.keys[next]);
         [0, 1, 2].map(|c| from[c] + (to[c] - from[c]) * (t - start) / (end - start).max(1e-9))
+    }
+
+    pub fn map(self, convert: fn(f64) -> f64) -> Self {
+        Self { keys: self.keys.into_iter().map(|(at, value)| (at, value.map(convert))).collect(), ..self }
     }
 
     pub fn first(&self) -> f64 {

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::number;
+use crate::import::json::number;
 
 pub fn behaviors(config: &Value) -> Vec<Value> {
     let mut behaviors = Vec::new();
@@ -33,8 +33,8 @@ pub fn behaviors(config: &Value) -> Vec<Value> {
             "maxSpeed": config["maxSpeed"],
         });
         add("moveAcceleration", motion);
-    } else if let Some(path) = config["extraData"].get("path") {
-        add("movePath", json!({ "path": path }));
+    } else if let Some(path) = config["extraData"]["path"].as_str().filter(|path| !path.is_empty()) {
+        add("movePath", json!({ "path": path, "speed": speed, "minMult": least_speed }));
     } else if speed.is_object() {
         add("moveSpeed", json!({ "speed": speed, "minMult": least_speed }));
     }

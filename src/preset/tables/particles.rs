@@ -8,7 +8,7 @@ use crate::diagnostics::At;
 use crate::limits;
 use crate::picture::Color;
 use crate::preset::read::{ANY, Bounds, NOT_NEGATIVE, POSITIVE, SHARE, choice, table};
-use crate::preset::values::{Coloring, Gradient, Motion, OverLife, OverTime, Range, Texture};
+use crate::preset::values::{Axes, Coloring, Gradient, Motion, OverLife, OverTime, Range, Texture};
 use crate::style::{Aim, Face, Front};
 
 const POPULATION: Bounds = Bounds::new(0.0, limits::LIVE_PARTICLES as f64);
@@ -22,7 +22,7 @@ choice! {
 }
 
 choice! {
-    Face as "facing" { Fixed = "fixed", Velocity = "velocity", Direction = "direction" }
+    Face as "facing" { Fixed = "fixed", Velocity = "velocity", Direction = "direction", Course = "course" }
 }
 
 choice! {
@@ -47,10 +47,16 @@ table! {
         max_particles: Option<At<u32>> = None => POPULATION;
         /// Where particles are born. Default a point.
         area: Option<At<Area>> = None;
+        /// Multiplies the area for those born at a time: axes, over time. Default 1.
+        area_scale: OverTime<Axes> = OverTime::constant(Axes(Vec2::ONE)) => Bounds::new(-1000.0, 1000.0);
+        /// The width and height of a random offset from the place in the area. Default `[0, 0]`.
+        scatter: Vec2 = Vec2::ZERO => NOT_NEGATIVE;
         /// Seconds, a range. Default 1.
         lifetime: Range = Range::exactly(1.0) => NOT_NEGATIVE;
         /// Multiplies the lifetime of those born at a time, over time. Default 1.
         lifetime_scale: OverTime<f64> = OverTime::constant(1.0) => Bounds::new(0.0, 100.0);
+        /// Seconds of its lifetime that a particle has behind it when it appears, a range. Default 0.
+        initial_age: Range = Range::ZERO => NOT_NEGATIVE;
         /// The launch speed in pixels a second, over life. Default 0.
         speed: OverLife = OverLife::constant(0.0);
         /// The launch direction in degrees, over life. Default `[0, 360]`, or 0 with an `aim`.
@@ -90,7 +96,8 @@ table! {
         height: Option<OverLife> = None => NOT_NEGATIVE;
         /// Seconds of travel added to the width, behind the particle. Turns it to face its velocity. Default 0.
         stretch: f32 = 0.0 => Bounds::new(0.0, 100.0);
-        /// What `rotation` is measured from: `fixed` (the default), the `velocity`, or the launch `direction`.
+        /// What `rotation` is measured from: `fixed` (the default), the `velocity`, the launch `direction`, or the
+        /// `course`, which is that direction as it changes over life.
         face: Face = Face::Fixed;
         /// Degrees, over life. Default 0.
         rotation: OverLife = OverLife::constant(0.0);

@@ -9,10 +9,11 @@ use glam::Vec2;
 
 pub use appearance::Appearance;
 pub use area::Area;
+use area::SpawnPoint;
 pub use forces::{Collide, Forces};
 pub use schedule::{Birth, Schedule};
 
-use super::animation::ParticleValue;
+use super::animation::{Ordinal, ParticleValue};
 use super::context::{Assets, LayerContext};
 use super::hierarchy::Host;
 use crate::diagnostics::At;
@@ -25,6 +26,10 @@ pub struct Emitter {
     pub schedule: Schedule,
     pub max_particles: Option<u32>,
     pub area: Area,
+    /// Absent if it is always 1.
+    area_scale: Option<Keys<Vec2>>,
+    scatter: Vec2,
+    initial_age: Range,
     lifetime: Range,
     lifetime_scale: Keys<f64>,
     /// The highest key of that, which an ease may not overshoot.
@@ -43,6 +48,12 @@ pub struct Emitter {
     pub appearance: Appearance,
     pub on_death: Vec<usize>,
     pub on_collide: Vec<usize>,
+}
+
+/// A particle's lifetime, on each side of the instant when it appears.
+pub struct Lifespan {
+    pub behind: Time,
+    pub ahead: Time,
 }
 
 impl Emitter {
@@ -73,6 +84,10 @@ impl Emitter {
             schedule: Schedule::new(particles, context),
             max_particles: particles.max_particles.as_ref().map(|cap| cap.value),
             area: area.and_then(|area| context.problems.attempt(area)).unwrap_or(Area::Point),
+            area_scale: Some(particles.area_scale.map(|axes| axes.0))
+                .filter(|scale| !scale.is_constant() || scale.at(0.0) != Vec2::ONE),
+            scatter: particles.scatter,
+            initial_age: particles.initial_age,
             lifetime: particles.lifetime,
             lifetime_scale: particles.lifetime_scale.clone(),
             largest_scale: particles.lifetime_scale.values().fold(0.0, f64::max),
@@ -91,13 +106,39 @@ impl Emitter {
         }
     }
 
-    /// For the particle `id`, born at `seconds` on the layer's clock.
+    /// Where the particle `id` is born, at `seconds` on the layer's clock.
     #[inline]
-    pub fn lifetime(&self, id: Id, seconds: f64) -> Time {
-        Time::from_seconds(
-            self.lifetime.at(id.unit(Purpose::Lifetime))
-                * self.lifetime_scale.at(seconds).clamp(0.0, self.largest_scale),
-        )
+    pub fn spawn_point(&self, id: Id, turn: Ordinal, seconds: f64) -> SpawnPoint {
+        let mut spot = self.area.spot(id, self.even.then_some(turn));
+        if let Some(scale) = &self.area_scale {
+            spot.offset *= scale.at(seconds);
+        }
+        if self.scatter != Vec2::ZERO {
+            spot.offset += Vec2::from([0, 1].map(|axis| id.unit_nth(Purpose::Scatter, axis) - 0.5)) * self.scatter;
+        }
+        spot
+    }
+
+    /// That of the particle `id`, born at `seconds` on the layer's clock.
+    #[inline]
+    pub fn lifespan(&self, id: Id, seconds: f64) -> Lifespan {
+        let scale = self.lifetime_scale.at(seconds).clamp(0.0, self.largest_scale);
+        let whole = Time::from_seconds(self.lifetime.at(id.unit(Purpose::Lifetime)) * scale);
+        let behind = match self.has_initial_age() {
+            true => Time::from_seconds(self.initial_age.at(id.unit(Purpose::InitialAge))).min(whole),
+            false => Time::ZERO,
+        };
+        Lifespan { behind, ahead: whole - behind }
+    }
+
+    /// The degrees by which the launch direction of `id` has changed, at this share of its life.
+    #[inline]
+    pub fn veer(&self, id: Id, life: f32) -> f32 {
+        self.direction.at(id, life) - self.direction.at(id, 0.0)
+    }
+
+    pub fn has_initial_age(&self) -> bool {
+        self.initial_age.high > 0.0
     }
 
     pub fn longest_life(&self) -> Time {
@@ -110,7 +151,7 @@ impl Emitter {
         // Lifetimes are random, but millions of them come closer to their mean than this.
         const MARGIN: f64 = 0.98;
         let can_end_early = self.max_particles.is_some() || self.forces.as_ref().is_some_and(Forces::can_kill);
-        if can_end_early || !self.lifetime_scale.is_constant() {
+        if can_end_early || self.has_initial_age() || !self.lifetime_scale.is_constant() {
             return 0;
         }
         let born_within = |slice: u32| {
