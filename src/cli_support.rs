@@ -2,9 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-pub use crate::disk::{Guard, discard_unfinished_files};
-pub use crate::encode::numbered_stem;
+pub use crate::disk::{Guard, discard_unfinished_files, real_path};
+pub use crate::effect::inspect;
+pub use crate::encode::{numbered_stem, sheet_on_disk};
 pub use crate::preset::{parse_range, parse_size};
+pub use crate::scene::Focus;
 
 use crate::effect::{Atlas, Effect, Options, Origin};
 use crate::encode::Export;

@@ -5,11 +5,12 @@ use std::ffi::{OsStr, OsString};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
+use fizgig::cli_support::real_path;
 use fizgig::golden::is_golden;
 use fizgig::{BuiltInPreset, Clip, Manifest, Options};
 use walkdir::WalkDir;
 
-use super::presets::{Found, Preset, common_ancestor, folder_of, real_folder, with_ending, with_suffix};
+use super::presets::{Found, Preset, below, common_ancestor, folder_of, real_folder, with_ending, with_suffix};
 
 pub struct Goldens<'a> {
     folder: &'a Path,
@@ -36,8 +37,8 @@ impl<'a> Goldens<'a> {
     }
 
     /// Where the goldens of a real `folder` are, from the folder of goldens.
-    fn mirror<'f>(&self, folder: &'f Path) -> &'f Path {
-        folder.strip_prefix(common_ancestor(folder, &self.real)).unwrap_or(folder)
+    fn mirror(&self, folder: &Path) -> PathBuf {
+        below(&common_ancestor(folder, &self.real), folder)
     }
 
     /// Whether there is a folder for the goldens of `folder`.
@@ -60,15 +61,18 @@ impl<'a> Goldens<'a> {
         let folders: HashSet<_> = places.filter_map(|place| Some((folder_of(place)?, place.is_dir()))).collect();
         let mut listings = Listings::new();
         let images = folders.iter().flat_map(|(folder, is_deep)| self.images_for(folder, *is_deep));
+        // Presets on another drive are mirrored from its root.
+        let roots = folders.iter().filter_map(|(folder, _)| folder.ancestors().last());
+        let bases: BTreeSet<_> = self.real.ancestors().chain(roots).collect();
         images
-            .filter(|file| !tested.contains(file) && !self.has_preset(file, &mut listings) && is_golden(file))
+            .filter(|file| !tested.contains(file) && !self.has_preset(file, &bases, &mut listings) && is_golden(file))
             .collect()
     }
 
     /// The PNG files that mirror a real `folder`, but none behind a link.
     fn images_for(&self, folder: &Path, is_deep: bool) -> Vec<PathBuf> {
-        let mirror = self.mirror(folder);
-        if self.real.join(mirror).canonicalize().ok() != Some(self.real.join(mirror)) {
+        let mirror = &self.mirror(folder);
+        if real_path(&self.real.join(mirror)).ok() != Some(self.real.join(mirror)) {
             return Vec::new();
         }
         let walk = WalkDir::new(self.folder.join(mirror)).max_depth(if is_deep { usize::MAX } else { 1 });
@@ -76,8 +80,8 @@ impl<'a> Goldens<'a> {
         files.map(walkdir::DirEntry::into_path).filter(|file| file.extension() == Some("png".as_ref())).collect()
     }
 
-    /// In doubt, it has.
-    fn has_preset(&self, golden: &Path, listings: &mut Listings) -> bool {
+    /// `bases` are the folders that its path may be mirrored from. In doubt, it has.
+    fn has_preset(&self, golden: &Path, bases: &BTreeSet<&Path>, listings: &mut Listings) -> bool {
         let name = golden.strip_prefix(self.folder).unwrap_or(golden).with_extension("");
         let exists_under = |base: &Path| {
             let folder = base.join(name.parent().unwrap_or(Path::new("")));
@@ -89,7 +93,7 @@ impl<'a> Goldens<'a> {
                 .and_then(|name| name.strip_prefix(preset.name))
                 .is_some_and(|rest| matches!(rest, "" | "-loop"))
         };
-        fizgig::GALLERY.iter().any(is_built_in) || self.real.ancestors().any(exists_under)
+        fizgig::GALLERY.iter().any(is_built_in) || bases.iter().copied().any(exists_under)
     }
 }
 

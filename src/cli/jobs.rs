@@ -7,8 +7,8 @@ use fizgig::{Error, Export, Format, Manifest, Options, PresetExport, Result};
 
 use super::args::RenderArguments;
 use super::console::{Console, counted};
-use super::pages::with_slashes;
-use super::presets::{self, Preset, with_ending};
+
+use super::presets::{self, Preset, with_ending, with_slashes};
 use super::variants;
 
 #[derive(Clone, Copy)]

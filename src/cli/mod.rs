@@ -29,6 +29,8 @@ use fizgig::{Error, Result};
 use args::{Arguments, Command};
 use console::Console;
 
+const STACK_BYTES: usize = 16 << 20;
+
 /// How a command ended, from best to worst. Each is its exit code.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Status {
@@ -40,18 +42,31 @@ enum Status {
 pub fn run() -> ExitCode {
     let Arguments { command, quiet, json, jobs } = Arguments::parse();
     let console = Console::new(quiet, json);
-    let status = prepare(jobs).and_then(|()| dispatch(command, &console)).unwrap_or_else(|error| {
+    let status = on_large_stack(|| prepare(jobs).and_then(|()| dispatch(command, &console))).unwrap_or_else(|error| {
         console.error(None, &error);
         Status::Failed
     });
     ExitCode::from(status as u8)
 }
 
+/// Windows gives the main thread too small a stack for the deepest presets.
+fn on_large_stack<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    std::thread::scope(|scope| {
+        let thread =
+            std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work).map_err(no_threads)?;
+        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}
+
+fn no_threads(cause: impl std::fmt::Display) -> Error {
+    Error::Usage(format!("cannot start the threads: {cause}"))
+}
+
 fn prepare(jobs: Option<u16>) -> Result<()> {
     // Without a handler, Ctrl-C still ends the program.
     let _ = ctrlc::set_handler(interrupt::request);
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs.map_or(0, usize::from)).stack_size(16 << 20);
-    pool.build_global().map_err(|cause| Error::Usage(format!("cannot start the threads: {cause}")))
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs.map_or(0, usize::from)).stack_size(STACK_BYTES);
+    pool.build_global().map_err(no_threads)
 }
 
 fn dispatch(command: Command, console: &Console) -> Result<Status> {

@@ -1,10 +1,10 @@
 //! From arguments to a list of presets, each with a name of its own.
 
 use std::collections::{HashMap, HashSet, VecDeque};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use fizgig::cli_support::{may_read, numbered_stem};
+use fizgig::cli_support::{may_read, numbered_stem, real_path};
 use fizgig::{Effect, Error, Format, Options, Result};
 use rayon::prelude::*;
 use walkdir::WalkDir;
@@ -42,7 +42,7 @@ impl Preset {
 
     /// Its path without the extension, from `base`, which must be above it.
     pub fn name_from(&self, base: &Path) -> PathBuf {
-        let between = self.folder.as_ref().and_then(|folder| folder.strip_prefix(base).ok()).unwrap_or(Path::new(""));
+        let between = self.folder.as_ref().map_or(PathBuf::new(), |folder| below(base, folder));
         between.join(self.path.file_stem().unwrap_or_default())
     }
 }
@@ -58,11 +58,15 @@ pub fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
     name.into()
 }
 
+pub fn with_slashes(path: &Path) -> String {
+    path.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
+}
+
 /// Where a folder is or would be, with links resolved.
 pub fn real_folder(folder: &Path) -> PathBuf {
     let folder = std::path::absolute(Path::new(".").join(folder)).unwrap_or_default();
     let resolved =
-        folder.ancestors().find_map(|above| Some(above.canonicalize().ok()?.join(folder.strip_prefix(above).ok()?)));
+        folder.ancestors().find_map(|above| Some(real_path(above).ok()?.join(folder.strip_prefix(above).ok()?)));
     resolved.unwrap_or(folder)
 }
 
@@ -79,6 +83,12 @@ pub fn common_ancestor(a: &Path, b: &Path) -> PathBuf {
     a.components().zip(b.components()).take_while(|(a, b)| a == b).map(|(a, _)| a).collect()
 }
 
+/// The way down from `base` to `folder`. Two drives have no folder above both, and then it starts at the drive's root.
+pub fn below(base: &Path, folder: &Path) -> PathBuf {
+    let way = folder.strip_prefix(base).unwrap_or(folder).components();
+    way.filter(|part| !matches!(part, Component::Prefix(_) | Component::RootDir)).collect()
+}
+
 /// What the arguments of a command stand for.
 #[derive(Default)]
 pub struct Found {
@@ -90,17 +100,29 @@ pub struct Found {
     pub followed_links: Vec<PathBuf>,
     /// Links to folders that presets may not read.
     pub refused_links: Vec<PathBuf>,
+    /// Arguments that are folders with no preset.
+    empty_folders: Vec<PathBuf>,
 }
 
 pub const OUTSIDE: &str = "it links to a folder that presets may not read; `--root FOLDER` allows it";
 
 pub fn find(arguments: &[PathBuf], options: &Options, console: &Console) -> Result<Found> {
+    let found = find_any(arguments, options)?;
+    found.refused_links.iter().for_each(|link| console.warning(link, &format!("passed over: {OUTSIDE}")));
+    match found.empty_folders.first() {
+        Some(folder) => Err(Error::Usage(format!("there is no preset in {}", folder.display()))),
+        None => Ok(found),
+    }
+}
+
+/// Like [`find`], but it says nothing, and a folder may be empty.
+pub fn find_any(arguments: &[PathBuf], options: &Options) -> Result<Found> {
     let folders = arguments.iter().filter_map(|argument| folder_of(argument));
     let base = folders.reduce(|a, b| common_ancestor(&a, &b)).unwrap_or_default();
     let (mut found, options) = (Found::default(), &Arc::new(options.clone()));
     for argument in arguments {
         if is_folder(argument) {
-            found.search(argument, &base, options, console)?;
+            found.search(argument, &base, options)?;
         } else {
             let folder = argument.parent().filter(|_| argument.is_file()).map(real_folder);
             let preset = Preset { path: argument.clone(), folder, name: PathBuf::new(), options: options.clone() };
@@ -116,14 +138,13 @@ pub fn find(arguments: &[PathBuf], options: &Options, console: &Console) -> Resu
 }
 
 impl Found {
-    fn search(&mut self, top: &Path, base: &Path, options: &Arc<Options>, console: &Console) -> Result<()> {
+    fn search(&mut self, top: &Path, base: &Path, options: &Arc<Options>) -> Result<()> {
         let (real_top, mut files) = (real_folder(top), Vec::new());
         // Linked folders come last, so that a preset that can be reached two ways goes by its own path.
         let (mut waiting, mut searched) = (VecDeque::from([top.to_owned()]), HashSet::new());
         while let Some(folder) = waiting.pop_front() {
             let is_link = folder != top;
             if is_link && !may_read(options, top, &folder) {
-                console.warning(&folder, &format!("passed over: {OUTSIDE}"));
                 self.refused_links.push(folder);
             } else if !(is_link && real_top.starts_with(real_folder(&folder))) {
                 walk(&folder, &mut searched, &mut files, &mut waiting)?;
@@ -131,16 +152,14 @@ impl Found {
             }
         }
 
-        let mirror = real_top.strip_prefix(base).unwrap_or(Path::new(""));
+        let mirror = below(base, &real_top);
         let named = |(path, folder): (PathBuf, PathBuf)| {
             let name = mirror.join(path.strip_prefix(top).unwrap_or(&path)).with_extension("");
             Preset { path, folder: Some(folder), name, options: options.clone() }
         };
         let (presets, others): (Vec<_>, Vec<_>) =
             files.into_par_iter().map(named).partition(|file| fizgig::is_preset(&file.path));
-        if presets.is_empty() {
-            return Err(Error::Usage(format!("there is no preset in {}", top.display())));
-        }
+        self.empty_folders.extend(presets.is_empty().then(|| top.into()));
         self.presets.extend(presets);
         self.passed_over.extend(others.into_iter().filter(|file| fizgig::has_preset_extension(&file.path)));
         Ok(())

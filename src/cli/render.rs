@@ -4,7 +4,7 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use fizgig::cli_support::{Guard, guarded_atlas, planned_files};
+use fizgig::cli_support::{Guard, guarded_atlas, planned_files, sheet_on_disk};
 use fizgig::{Effect, Error, Format, Result, Saved};
 use serde_json::json;
 
@@ -14,7 +14,7 @@ use super::batch::{self, Done, Loader};
 use super::cache::{CacheEntry, Rendered};
 use super::console::{Console, printable};
 use super::jobs::{Destination, Job};
-use super::pages::{self, Exhibit};
+use super::pages::{self, Animation, Exhibit};
 use super::presets;
 
 impl Job {
@@ -67,19 +67,29 @@ impl Job {
 
     /// `outcome` is absent if another shard renders it.
     fn exhibit(&self, folder: &Path, outcome: Option<&Result<Rendered>>) -> Exhibit {
-        let frame = match outcome {
-            _ if self.format() != Some(Format::Png) => None,
-            Some(outcome) => {
-                outcome.as_ref().ok().and_then(|rendered| rendered.files.get(rendered.files.len() / 2).cloned())
-            }
-            None => self.planned_files(&Guard::default()).ok().and_then(|files| files.into_iter().next()),
+        let files = match outcome {
+            Some(Ok(rendered)) => Some(rendered.files.clone()),
+            Some(Err(_)) => None,
+            None => self.planned_files(&Guard::default()).ok(),
         };
-        let shown = frame.as_ref().unwrap_or(&self.path);
-        Exhibit {
-            name: pages::with_slashes(&self.name),
-            file: pages::with_slashes(shown.strip_prefix(folder).unwrap_or(shown)),
-            error: outcome.and_then(|outcome| outcome.as_ref().err()).map(|error| printable(&error.to_string())),
+        let mut files = files.unwrap_or_else(|| vec![self.path.clone()]);
+        if let (None, Some(Format::Sheet)) = (outcome, self.format()) {
+            files = sheet_on_disk(&self.path, self.export.sheet.godot).unwrap_or(files);
         }
+        let animations = match self.format() {
+            // A browser would drop the light of premultiplied pixels.
+            _ if self.export.premultiplied => None,
+            Some(Format::Sheet) => {
+                files.iter().find(|file| Format::of(file).is_none()).and_then(|file| Animation::of_sheet(file))
+            }
+            Some(Format::Png) if files.len() > 1 => self.as_ref().load().ok().map(|effect| {
+                let size = image::image_dimensions(&files[0]).map_or(effect.size(), Into::into);
+                vec![Animation::of_files(&effect, size, files.len())]
+            }),
+            _ => None,
+        };
+        let error = outcome.and_then(|outcome| outcome.as_ref().err()).map(|error| printable(&error.to_string()));
+        Exhibit::new(&self.name, folder, &files, animations).failed(error)
     }
 }
 

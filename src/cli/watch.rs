@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
+use fizgig::cli_support::real_path;
 use fizgig::{Effect, Result};
 
 /// How often files are looked at. Asking beats being told, since editors save in so many ways.
@@ -25,7 +26,7 @@ struct FileState {
 
 fn state(file: &Path) -> Option<FileState> {
     let metadata = file.metadata().ok()?;
-    Some(FileState { modified: metadata.modified().ok()?, length: metadata.len(), real: file.canonicalize().ok()? })
+    Some(FileState { modified: metadata.modified().ok()?, length: metadata.len(), real: real_path(file).ok()? })
 }
 
 /// What a preset was loaded from, or why it could not be. It changes exactly when there is something new to show.

@@ -252,7 +252,7 @@ impl<'s> Compositor<'s> {
         bins.reset(window.size().to_array().map(|side| side as usize), self.drawn);
         for (sim, &item) in sim.into_iter().flat_map(|sim| picture.pass.items.iter().map(move |item| (sim, item))) {
             let (Item::Layer(index) | Item::Surface(index)) = item;
-            let Layer { place, is_hidden, blend, .. } = scene.layers[index];
+            let Layer { place, blend, .. } = scene.layers[index];
             let Some(cue) = moment.cue(scene, &scene.layers[index]) else { continue };
             let turn =
                 Turn { sim, index, blend, time: moment.of(&scene.layers[index]), viewpoint: moment.viewpoint, cue };
@@ -260,7 +260,7 @@ impl<'s> Compositor<'s> {
                 Item::Layer(_) if Some(place) == own_place => {
                     list.add_layer(Turn { blend: blend.within_layer(), ..turn }, bins)?
                 }
-                _ if is_hidden => {}
+                _ if scene.is_hidden(index, picture.layer) => {}
                 Item::Layer(_) => list.add_layer(turn, bins)?,
                 Item::Surface(_) if blend.reaches_everywhere() => {
                     list.add_surface(index, blend, [window].into_iter(), bins)
@@ -270,6 +270,9 @@ impl<'s> Compositor<'s> {
                     None => list.add_surface(index, blend, surfaces[index].boxes_in(window), bins),
                 },
             }
+        }
+        if let (Some(probe), None) = (&scene.probe, picture.layer) {
+            list.add_probe(scene, probe, moment, bins);
         }
         self.drawn = bins.complete(list)?;
         visibility.inspect(|visibility| visibility.note_drawn(list, bins));

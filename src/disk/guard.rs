@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fs, io};
 
+use super::paths::real_path;
 use super::read_bounded;
 use crate::error::{Error, Result};
 use crate::limits;
@@ -23,13 +24,13 @@ impl Guard {
     }
 
     pub(crate) fn protecting_as(&self, files: impl IntoIterator<Item = impl AsRef<Path>>, why: &'static str) -> Self {
-        let files = files.into_iter().filter_map(|file| file.as_ref().canonicalize().ok()).collect();
+        let files = files.into_iter().filter_map(|file| real_path(file.as_ref()).ok()).collect();
         Self { inputs: [(Arc::new(files), why)].into_iter().chain(self.inputs.iter().cloned()).collect() }
     }
 
     /// Fails if `path` is protected.
     pub fn check(&self, path: &Path) -> Result<()> {
-        let Ok(real) = path.canonicalize() else { return Ok(()) };
+        let Ok(real) = real_path(path) else { return Ok(()) };
         self.inputs.iter().find(|(files, _)| files.contains(&real)).map_or(Ok(()), |(_, why)| Err(refusal(path, why)))
     }
 

@@ -1,6 +1,7 @@
 //! Reading and writing files safely. Every write passes a [`Guard`], and appears whole or not at all.
 
 mod guard;
+mod paths;
 mod staging;
 
 use std::fs::{self, File};
@@ -8,6 +9,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 pub use guard::Guard;
+pub use paths::real_path;
 pub use staging::{Output, Staging, discard_unfinished_files};
 
 use crate::error::{Error, Result};

@@ -73,13 +73,25 @@ impl<'a> Staging<'a> {
         Ok(Output { writer: BufWriter::with_capacity(1 << 16, file), name: target.into() })
     }
 
-    /// Puts the drafts of `targets` in place.
+    /// Puts the drafts of `targets` in place: all of them, or none.
     pub fn commit(self, targets: &[PathBuf]) -> Result<()> {
         let drafts = targets.iter().map(|target| self.draft(target)).collect::<Result<Vec<_>>>()?;
         // An interrupt must not leave a new sheet beside its old JSON.
         let _in_use = hold(&IN_USE);
-        let mut moves = drafts.iter().zip(targets);
-        moves.try_for_each(|(draft, target)| fs::rename(draft, target).map_err(|cause| Error::write(target, cause)))
+        // Windows refuses to replace a file that a viewer has open, so each move but the last can be undone.
+        let mut made = Vec::new();
+        for (nth, (draft, target)) in drafts.into_iter().zip(targets).enumerate() {
+            let is_kept = nth + 1 < targets.len() && target.exists();
+            let aside = is_kept.then(|| (target.clone(), self.folder.join(format!("{FOLDER_PREFIX}old-{nth}"))));
+            for (from, to) in aside.into_iter().chain([(draft, target.clone())]) {
+                if let Err(cause) = fs::rename(&from, &to) {
+                    made.iter().rev().for_each(|(from, to)| drop(fs::rename(to, from)));
+                    return Err(Error::write(target, cause));
+                }
+                made.push((from, to));
+            }
+        }
+        Ok(())
     }
 }
 

@@ -31,7 +31,7 @@ fn map_frame(figure: &Figure, pose: Pose, id: Id, seconds: f64, life: f32) -> Ma
     MapFrame { pose: Pose { scale: pose.scale * growth, ..pose }, center: corner + size / 2.0, size }
 }
 
-const PIXELS: &[Shader] = &[Shader::Box { hole: Vec2::ZERO }];
+pub(super) const PIXELS: &[Shader] = &[Shader::Box { hole: Vec2::ZERO }];
 
 impl<'s> DrawList<'s> {
     pub(super) fn add_figures(

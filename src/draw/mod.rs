@@ -23,10 +23,10 @@ pub use sprites::{Single, Sprite, SpriteSink};
 use crate::error::{Result, within_limit};
 use crate::limits;
 use crate::math::color::Grade;
-use crate::math::{Horizon, PixelBox, Ramp, Time};
-use crate::scene::{Content, Cue, Layer, Paint, Shader, Viewpoint};
+use crate::math::{Horizon, PixelBox, Pose, Ramp, Time};
+use crate::scene::{Content, Cue, Layer, Paint, Probe, Scene, Shader, Viewpoint};
 use crate::sim::{Instance, Sim};
-use crate::style::{Blend, Half};
+use crate::style::{Blend, BlendMode, Half};
 use maps::OverLife;
 
 #[derive(Default)]
@@ -67,7 +67,12 @@ pub struct Batch<'s> {
     pub items: Items<'s>,
 }
 
-impl Batch<'_> {
+impl<'s> Batch<'s> {
+    fn plain(blend: Blend, shaders: &'s [Shader], items: Items<'s>) -> Self {
+        let shaders = shaders.into();
+        Self { blend, grade: None, mask: None, clip: None, aliased: false, sparse_levels: false, shaders, items }
+    }
+
     /// Whether blending needs to know how much of each pixel lies within an outline.
     pub fn uses_coverage(&self) -> bool {
         matches!(self.blend, Blend::Factors(_)) || self.grade.is_some() || self.mask.is_some() || self.clip.is_some()
@@ -219,17 +224,16 @@ impl<'s> DrawList<'s> {
                 &Sprite { bounds: Bounds { first, last }, ..bytemuck::Zeroable::zeroed() },
             );
         }
-        let (shaders, items) = (Cow::default(), Items::Surface(layer));
-        self.batches.push(Batch {
-            blend,
-            grade: None,
-            mask: None,
-            clip: None,
-            aliased: false,
-            sparse_levels: false,
-            shaders,
-            items,
-        });
+        self.batches.push(Batch::plain(blend, &[], Items::Surface(layer)));
+    }
+
+    /// Covers the picture with white, as far as the probe's mask lets it.
+    pub fn add_probe(&mut self, scene: &Scene, probe: &'s Probe, moment: &Moment, sink: &mut impl SpriteSink) {
+        let subject = Subject::of_surface(scene, probe.layer.map(|layer| &scene.layers[layer]), moment, self.origin());
+        let cover = Single::new(Pose::new(self.size / 2.0, 0.0, self.size + 2.0), [1.0; 4]);
+        self.add_sprite(&cover, figures::PIXELS, false, sink);
+        let white = Batch::plain(Blend::Mode(BlendMode::Normal), figures::PIXELS, Items::Sprites);
+        self.batches.push(Batch { mask: Some(PlacedMask::new(&probe.mask, &subject)), ..white });
     }
 
     /// The copies of a layer from `from` to `to`, counted against the limit.

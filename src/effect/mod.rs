@@ -2,6 +2,7 @@
 
 mod atlas;
 mod footage;
+pub mod inspect;
 mod lookahead;
 mod manifest;
 mod options;
@@ -112,7 +113,7 @@ impl Effect {
     pub(crate) fn rescaled(&self, factor: f64) -> Result<Self> {
         let options = Options { scale: Some(self.options.scale.unwrap_or(1.0) * factor), ..self.options.clone() };
         let mut rescaled = Self { watcher: self.watcher.clone(), ..Self::new(self.origin.clone(), &options)? };
-        self.scene.layers.iter().filter(|layer| layer.is_hidden).for_each(|layer| rescaled.hide_layer(layer.entry));
+        rescaled.scene.layers.iter_mut().zip(&self.scene.layers).for_each(|(new, old)| new.is_hidden = old.is_hidden);
         Ok(rescaled)
     }
 
@@ -167,9 +168,10 @@ impl Effect {
         &self.scene.layer_names
     }
 
-    /// Leaves the layer at this place in [`Self::layer_names`] out of the picture. It is still simulated.
+    /// Leaves the layer at this place in [`Self::layer_names`] out of the picture, and for a group all that is in it.
+    /// It is still simulated, and maps still read it.
     pub fn hide_layer(&mut self, place: usize) {
-        self.scene.layers.iter_mut().filter(|layer| layer.entry == place).for_each(|layer| layer.is_hidden = true);
+        self.scene.hide(place);
     }
 
     /// The files that the effect was made from.

@@ -18,7 +18,7 @@ use std::path::{Path, PathBuf};
 
 pub use animation::{Animation, FrameSource, Sink};
 pub use export::{Export, Saved, SheetLayout};
-pub use sheet::Sheet;
+pub use sheet::{Sheet, sheet_on_disk};
 pub use timing::{Timing, frames_in, spread};
 
 use crate::disk::{Guard, Output, Staging};

@@ -53,6 +53,16 @@ fn dimmed(pixel: &[u8; 4]) -> [u8; 4] {
     [grey, grey, grey, 255]
 }
 
+/// Each in the middle of a transparent frame that holds either.
+fn on_one_canvas(frames: [&Frame; 2]) -> [Frame; 2] {
+    let size = [0, 1].map(|axis| frames[0].size()[axis].max(frames[1].size()[axis]));
+    frames.map(|frame| {
+        let mut canvas = Frame::filled(size, [0; 4]);
+        canvas.paste(frame, [0, 1].map(|axis| (size[axis] - frame.size()[axis]) / 2));
+        canvas
+    })
+}
+
 impl Pair {
     pub(super) fn new(number: u32, expected: Option<&Frame>, actual: Option<&Frame>) -> Self {
         Self { number, expected: expected.cloned(), actual: actual.cloned(), sketch: None, changed: Vec::new() }
@@ -63,7 +73,8 @@ impl Pair {
     }
 
     /// The expected frame in dim grey, with the pixels that differ from yellow, for slightly, to red. With only a
-    /// sketch, it is the actual frame, and the regions that differ are red.
+    /// sketch, it is the actual frame, and the regions that differ are red. Frames of two sizes are compared with their
+    /// centres together.
     pub fn difference(&self) -> Option<Frame> {
         let actual = self.actual.as_ref()?;
         if self.sketch.is_some() {
@@ -75,7 +86,7 @@ impl Pair {
             }
             return Some(marked);
         }
-        let expected = self.expected.as_ref().filter(|expected| expected.size() == actual.size())?;
+        let [expected, actual] = &on_one_canvas([self.expected.as_ref()?, actual]);
         let mark = |(old, new): (&[u8; 4], &[u8; 4])| match levels_apart(old, new) {
             0 => dimmed(old),
             levels => [255, 230u8.saturating_sub(levels.saturating_mul(6)), 40, 255],

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::read::{Findings, Reader};
-use super::source::{Document, Node, Value, Variants, variables};
+use super::source::{Document, Node, Table, Value, Variants, variables};
 use super::tables::Export;
 use super::top;
 use crate::diagnostics::{At, Source, Span};
@@ -24,6 +24,7 @@ pub struct Draft {
     pub first_option: usize,
     /// What tells it from the presets that it includes, and what it is called.
     pub identity: (PathBuf, String),
+    variables: Table,
     pub variants: Vec<String>,
     pub exports: Vec<At<Export>>,
 }
@@ -58,7 +59,17 @@ impl Draft {
         variables::report_unused(&variables, &used, document, first_option, root.get("layer").is_some());
         variables::substitute(&mut root, &variables, document);
         let exports = exports(&root, &variants, document);
-        Ok(Self { tree: root, first_option, identity, variants: variants.names, exports })
+        Ok(Self { tree: root, first_option, identity, variables, variants: variants.names, exports })
+    }
+
+    /// With any others that they name filled in.
+    pub fn variables_as_json(&self, document: &mut Document) -> serde_json::Map<String, serde_json::Value> {
+        let filled = |(name, value): &(At<String>, Node)| {
+            let mut value = value.clone();
+            variables::substitute(&mut value, &self.variables, document);
+            (name.value.clone(), value.to_json())
+        };
+        self.variables.0.iter().map(filled).collect()
     }
 }
 

@@ -21,11 +21,16 @@ pub struct Layer {
     pub label: String,
     /// Its place among the preset's layers, with those that are included.
     pub place: usize,
-    /// Among the preset's own layers: its place, or that of the effect that it is in.
-    pub entry: usize,
     /// Of the preset that it is from. It stands for the life of a layer that has none.
     pub duration: f64,
     pub holds: Holds,
+    /// The scene's index of the nearest group that it is in.
+    pub group: Option<usize>,
+    /// It is drawn on a surface of its own, which is then laid down.
+    pub is_apart: bool,
+    /// As the preset has it.
+    pub is_visible: bool,
+    /// By the caller.
     pub is_hidden: bool,
     pub id: Id,
     pub placement: Placement,
@@ -86,9 +91,11 @@ impl Layer {
         Self {
             label: name.map_or_else(|| format!("layer {}", spec.entry + 1), |name| format!("layer `{}`", name.value)),
             place,
-            entry: spec.entry,
             duration: context.hierarchy.scopes[spec.scope].duration,
             holds: Holds::default(),
+            group: context.hierarchy.groups[place].map(|group| context.hierarchy.slots[group]),
+            is_apart: spec.is_apart,
+            is_visible: spec.common.visible,
             is_hidden: false,
             id,
             placement: context.placement.clone(),

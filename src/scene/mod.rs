@@ -9,6 +9,7 @@ mod figure;
 mod hierarchy;
 mod layer;
 mod mileage;
+mod outline;
 mod paint;
 mod passes;
 mod path;
@@ -24,6 +25,7 @@ pub use figure::{Art, Collider, CollisionMask, Contact, Extent, Figure, Patch};
 pub use hierarchy::{Host, Placement, PlaneOwner};
 pub use layer::{Content, Layer};
 pub use mileage::Mileage;
+pub use outline::{Branch, Focus, Probe, places_of_maps};
 pub use paint::{Paint, PaintedShape, Shader, Texture, WINDOW};
 pub use passes::{Item, Pass};
 pub use path::PathMeasure;
@@ -75,6 +77,8 @@ pub struct Scene {
     pub layers: Vec<Layer>,
     /// Of the preset's layers.
     pub layer_names: Vec<String>,
+    pub branches: Vec<Branch>,
+    pub probe: Option<Probe>,
     /// The particle layers, each after those that carry or trigger it.
     pub emitters: Vec<usize>,
     pub steps: Grid,
@@ -148,6 +152,8 @@ impl Scene {
             clips,
             anchor,
             shutter: (0..samples).rev().map(earlier).collect(),
+            branches: outline::branches(hierarchy, &layers),
+            probe: None,
             layers,
             layer_names: preset.layers.iter().filter(|layer| layer.scope == 0).map(|layer| layer.title()).collect(),
             emitters,
@@ -155,6 +161,41 @@ impl Scene {
             post,
             passes,
         })
+    }
+
+    /// Leaves out the preset's layer at `place`.
+    pub fn hide(&mut self, place: usize) {
+        self.branches.get(place).inspect(|branch| outline::hide(&mut self.layers, branch.slot));
+    }
+
+    /// Whether the layer at `index` is left out of the surface of the layer `owner`, or with none, of the canvas.
+    pub fn is_hidden(&self, index: usize, owner: Option<usize>) -> bool {
+        let mut within = outline::with_groups(&self.layers, index).take_while(|&slot| Some(slot) != owner);
+        within.any(|slot| self.layers[slot].is_hidden)
+    }
+
+    /// Shows only a part of the preset's layer at `place`, or with none, of the canvas. If it has no such part,
+    /// nothing changes.
+    pub fn focus(&mut self, place: Option<usize>, focus: Focus) {
+        let slot = place.map(|place| self.branches[place].slot);
+        let mask = match (focus, slot) {
+            (Focus::Solo, Some(slot)) => return outline::solo(&mut self.layers, slot),
+            (Focus::Alone, Some(slot)) => return self.replace_canvas(|layers| outline::alone(layers, slot)),
+            (Focus::Mask, Some(slot)) => self.layers[slot].mask.clone(),
+            (Focus::Map(step), _) => {
+                let steps = slot.map_or(&mut self.post, |slot| &mut self.layers[slot].steps);
+                let step = places_of_maps(steps).contains(&step).then(|| steps.remove(step));
+                step.and_then(Step::into_map).map(|map| Mask::plain(map).into())
+            }
+            (_, None) => None,
+        };
+        let Some(mask) = mask else { return };
+        self.replace_canvas(|layers| Pass::of_canvas(Vec::new(), [&mask.map].into_iter(), layers));
+        (self.probe, self.background) = (Some(Probe { layer: slot, mask }), Some(Paint::Flat([0.0, 0.0, 0.0, 1.0])));
+    }
+
+    fn replace_canvas(&mut self, pass: impl FnOnce(&mut [Layer]) -> Pass) {
+        (self.passes.canvas, self.post) = (pass(&mut self.layers), Vec::new());
     }
 
     /// What goes beneath the finished picture of a preview. A background leaves no use for it.

@@ -16,6 +16,20 @@ pub enum Item {
     Surface(usize),
 }
 
+impl Item {
+    /// What puts the layer at `index` into the picture that it is part of.
+    pub fn of(layers: &[Layer], index: usize) -> Option<Self> {
+        // A dragged trail is on the surface of its particles, which come next.
+        let is_dragged = layers.get(index + 1).is_some_and(|next| next.place == layers[index].place);
+        match &layers[index] {
+            Layer { content: Content::Nothing, .. } => None,
+            Layer { is_apart: true, .. } => (!is_dragged).then_some(Self::Surface(index)),
+            Layer { content: Content::Group { .. }, .. } => None,
+            _ => Some(Self::Layer(index)),
+        }
+    }
+}
+
 /// What goes on one surface, or on the canvas.
 #[derive(Default)]
 pub struct Pass {
@@ -25,6 +39,13 @@ pub struct Pass {
     pub inputs: Vec<usize>,
     /// All that happens to its surface is that it is laid on the canvas, and its steps read no other.
     pub is_last: bool,
+}
+
+impl Pass {
+    /// `maps` are read by other things than its `items`.
+    pub fn of_canvas<'a>(items: Vec<Item>, maps: impl Iterator<Item = &'a Map>, layers: &[Layer]) -> Self {
+        Self { inputs: inputs(&items, maps, layers), items, is_last: false }
+    }
 }
 
 pub struct Passes {
@@ -41,15 +62,13 @@ impl Passes {
         let mut read: HashSet<_> = maps.filter_map(Map::layer).map(|(slot, _)| slot).collect();
         let wanted = apart.chain(read.iter().copied());
         let mut surfaces: BTreeMap<_, _> = wanted.map(|slot| (slot, Pass::default())).collect();
-        let mut canvas = Pass::default();
         if let Some(&slot) = surfaces.keys().nth(limits::SURFACES) {
             let message = format!("layers that are drawn apart or read as maps pass the limit of {}", limits::SURFACES);
             problems.report(hierarchy.layers[layers[slot].place].span.problem(message));
-            return Self { surfaces: Vec::new(), canvas };
+            return Self { surfaces: Vec::new(), canvas: Pass::default() };
         }
-        distribute(layers, hierarchy, &mut surfaces, &mut canvas);
-
-        canvas.inputs = inputs(&canvas.items, post.iter().filter_map(Step::map), layers);
+        let on_canvas = distribute(layers, hierarchy, &mut surfaces);
+        let canvas = Pass::of_canvas(on_canvas, post.iter().filter_map(Step::map), layers);
         for (&slot, pass) in &mut surfaces {
             pass.inputs = inputs(&pass.items, layers[slot].maps(), layers);
             read.extend(&pass.inputs);
@@ -74,26 +93,23 @@ impl Passes {
 }
 
 /// Puts each layer on its own surface, and on those of the groups above it up to the first that gathers or hides it.
-fn distribute(layers: &[Layer], hierarchy: &Hierarchy, surfaces: &mut BTreeMap<usize, Pass>, canvas: &mut Pass) {
-    let groups = &hierarchy.groups;
-    'layers: for (index, (spec, &slot)) in hierarchy.layers.iter().zip(&hierarchy.slots).enumerate() {
-        // A particle layer's trail comes just before it.
-        let first = slot - usize::from(spec.dragged_trail().is_some());
-        let draws = |slot: &usize| !matches!(layers[*slot].content, Content::Nothing | Content::Group { .. });
-        let own: Vec<_> = (first..=slot).filter(draws).map(Item::Layer).collect();
-        surfaces.entry(slot).and_modify(|pass| pass.items.extend(&own));
-        if !spec.common.visible || matches!(layers[slot].content, Content::Nothing) {
-            continue;
+/// Returns what reaches the canvas.
+fn distribute(layers: &[Layer], hierarchy: &Hierarchy, surfaces: &mut BTreeMap<usize, Pass>) -> Vec<Item> {
+    let mut canvas = Vec::new();
+    'layers: for (index, layer) in layers.iter().enumerate() {
+        if !matches!(layer.content, Content::Nothing | Content::Group { .. }) {
+            surfaces.entry(hierarchy.slots[layer.place]).and_modify(|pass| pass.items.push(Item::Layer(index)));
         }
-        let shown = if spec.is_apart { vec![Item::Surface(slot)] } else { own };
-        for group in std::iter::successors(groups[index], |&group| groups[group]) {
-            surfaces.entry(hierarchy.slots[group]).and_modify(|pass| pass.items.extend(&shown));
-            if hierarchy.layers[group].is_apart || !hierarchy.layers[group].common.visible {
+        let Some(shown) = Item::of(layers, index).filter(|_| layer.is_visible) else { continue };
+        for group in std::iter::successors(layer.group, |&group| layers[group].group) {
+            surfaces.entry(group).and_modify(|pass| pass.items.push(shown));
+            if layers[group].is_apart || !layers[group].is_visible {
                 continue 'layers;
             }
         }
-        canvas.items.extend(shown);
+        canvas.push(shown);
     }
+    canvas
 }
 
 fn inputs<'a>(items: &[Item], own_maps: impl Iterator<Item = &'a Map>, layers: &[Layer]) -> Vec<usize> {

@@ -78,7 +78,8 @@ pub fn idle_keys(preset: &Preset, scene: &Scene) -> Vec<Problem> {
 fn shared_surfaces(preset: &Preset, scene: &Scene) -> Vec<Problem> {
     let is_shared =
         |layer: &&Layer| layer.placement.host != Host::Canvas && preset.layers[layer.place].has_keyed_surface;
-    let entries: HashSet<_> = scene.layers.iter().filter(is_shared).map(|layer| layer.entry).collect();
+    let entries: HashSet<_> =
+        scene.layers.iter().filter(is_shared).map(|layer| preset.layers[layer.place].entry).collect();
     let own = preset.layers.iter().filter(|layer| layer.scope == 0 && entries.contains(&layer.entry));
     let message =
         "the copies of this layer share one surface, so the keys of its steps and groups go by the canvas's clock";

@@ -1,59 +1,53 @@
-// The preview, the report and the gallery in a browser. SCREENSHOTS names a folder to keep pictures of them in.
+// The report and the gallery in a browser.
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
+import { readFileSync, readdirSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
-import { BURST, fizgig, folder, program, withPage, write } from "./support.mjs";
+import { BURST, fizgig, folder, keep, program, withPage, write } from "./support.mjs";
 
-const keep = (page, name) => process.env.SCREENSHOTS && page.screenshot({ path: `${process.env.SCREENSHOTS}/${name}.png` });
-
-test("the preview follows saves and its controls", async (context) => {
-  write("fx.toml", BURST);
-  const server = spawn(program, ["serve", "fx.toml", "portal", "--port", "0", "--quiet"], { cwd: folder });
-  context.after(() => server.kill());
-  const [address] = await once(server.stdout, "data");
-  await withPage(async (page) => {
-    const shows = (options, frame = 5) => page.waitForFunction(
-      (expected) => document.querySelector("canvas").getContext("2d").getImageData(0, 0, 71, 51).data.every((byte, index) => byte === expected[index]),
-      [...fizgig(`render fx.toml --format raw -o - --frame ${frame} ${options}`.trim())],
-    );
-    await page.goto(address.toString().trim());
-    await page.waitForFunction(() => document.querySelector("#place").value.startsWith("frame 9"));
-    await page.locator("#scrub").fill("4");
-    await shows("", 4);
-    await page.click("#forward");
-    await shows("");
-
-    write("fx.toml", BURST.replace("gold", "lime"));
-    await shows("");
-    const good = await page.locator("canvas").screenshot();
-    write("fx.toml", BURST.replace("speed", "sped"));
-    await page.getByText("did you mean `speed`?").waitFor();
-    assert.ok(good.equals(await page.locator("canvas").screenshot()));
-    await keep(page, "mistake");
-    write("fx.toml", BURST);
-    await page.locator("#error").waitFor({ state: "hidden" });
-
-    await page.selectOption("#backdrop", "white");
-    await page.getByText("Solo").first().click();
-    await shows("--background white --set layer.sparks.enabled=false");
-    await page.getByLabel("sparks").check();
-    await page.click("#reseed");
-    await shows("--background white --seed 1");
-    await page.selectOption("#zoom", "4");
-    await page.waitForFunction(() => document.querySelector("canvas").clientWidth === 284);
-    const [download] = await Promise.all([page.waitForEvent("download"), page.getByText("gif").click()]);
-    assert.ok(readFileSync(await download.path()).equals(fizgig("render fx.toml -o - --background white --seed 1")));
-
-    await page.selectOption("#zoom", "1");
-    await page.selectOption("#backdrop", "");
-    await page.selectOption("#preset", "portal");
-    await page.getByText("vortex").waitFor();
-    await page.waitForFunction(() => document.querySelector("canvas").width === 512);
-    await keep(page, "preview");
+test("a report lays pictures of two sizes over each other", () => {
+  write("grown.toml", BURST);
+  fizgig("test grown.toml --update");
+  write("grown.toml", BURST.replace("[71, 51]", "[142, 51]"));
+  fizgig("test grown.toml --report grown", 1);
+  return withPage(async (page) => {
+    await page.goto(`file://${folder}/grown/index.html`);
+    await page.locator(".scrub").fill("1");
+    const boxes = () => Promise.all(["expected", "actual"].map((side) => page.locator(`.frame:visible .stack .${side}`).boundingBox()));
+    const [expected, actual] = await boxes();
+    assert.ok(Math.abs(2 * expected.width - actual.width) < 1 && Math.abs(expected.x - actual.x - actual.width / 4) < 2);
+    assert.equal(await page.locator(".frame:visible .difference").evaluate((image) => image.naturalWidth), 142);
+    await keep(page, "resized");
+    await page.getByLabel("Stretch to one size").check();
+    assert.deepEqual(...(await boxes()));
   });
 });
+
+for (const [nth, options] of ["png", "sheet --pack --max-page 64", "sheet --trim --godot --max-page 100"].entries()) {
+  test(`a gallery of ${options} links every file, and plays`, () => {
+    write("fx.toml", BURST);
+    fizgig(`render fx.toml -o gallery${nth}/ --gallery --format ${options}`);
+    return withPage(async (page) => {
+      // A page on disk may not read back what it has drawn.
+      await page.route("http://localhost/*", (route) => route.fulfill({ path: join(folder, `gallery${nth}`, new URL(route.request().url()).pathname) }));
+      await page.goto("http://localhost/index.html");
+      const files = readdirSync(join(folder, `gallery${nth}`)).filter((file) => !["index.html", ".fizgig"].includes(file));
+      assert.ok(files.length > 2);
+      assert.deepEqual((await page.locator("nav a").evaluateAll((links) => links.map((link) => link.getAttribute("href").slice(2)))).sort(), files.sort());
+      for (const frame of [1, 9]) {
+        fizgig(`render fx.toml --frame ${frame} -o still.png ${options === "png" ? "" : "--background transparent"}`.trim());
+        await page.evaluate(async (png) => {
+          const context = new OffscreenCanvas(71, 51).getContext("2d");
+          context.drawImage(await createImageBitmap(new Blob([new Uint8Array(png)])), 0, 0);
+          window.expected = context.getImageData(0, 0, 71, 51).data.join();
+        }, [...readFileSync(join(folder, "still.png"))]);
+        await page.waitForFunction(() => document.querySelector("canvas").getContext("2d").getImageData(0, 0, 71, 51).data.join() === window.expected);
+      }
+    });
+  });
+}
 
 test("a report and a gallery show their pictures, and names as text", () => {
   const name = `<i>a&"b' #1`;
@@ -69,7 +63,7 @@ test("a report and a gallery show their pictures, and names as text", () => {
     assert.deepEqual(await page.locator("h2").allTextContents(), [`failed${name}.toml`, "passedwarp"]);
     for (const [control, value] of [["scrub", "7"], ["zoom", "2"], ["swipe", "40"]]) await page.locator(`.${control}`).fill(value);
     assert.equal(await page.locator(".frame:visible").getAttribute("data-number"), "7");
-    assert.match(await page.locator(".frame:visible .stack .actual").evaluate((image) => getComputedStyle(image).clipPath), /40%/);
+    assert.match(await page.locator(".frame:visible .stack > :last-child").evaluate((image) => getComputedStyle(image).clipPath), /40%/);
     await keep(page, "report");
     // The command that it offers is right, quotes and all.
     const accept = spawn("sh", ["-c", (await page.locator(".accept").textContent()).replace("fizgig", program)], { cwd: folder });

@@ -1,4 +1,4 @@
-// What the checks share. FIZGIG names the program.
+// What the checks share. FIZGIG names the program, and SCREENSHOTS a folder to keep pictures of pages in.
 import { execFileSync, spawnSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
@@ -59,6 +59,8 @@ export async function withPage(use) {
     await browser.close();
   }
 }
+
+export const keep = (page, name) => process.env.SCREENSHOTS && page.screenshot({ path: `${process.env.SCREENSHOTS}/${name}.png` });
 
 /** Like `withPage`, on an empty page whose server has the scratch folder's files. */
 export async function withSite(use) {

@@ -40,4 +40,6 @@ mod textures;
 mod trails;
 mod variants;
 mod warnings;
+#[cfg(windows)]
+mod windows;
 mod writes;

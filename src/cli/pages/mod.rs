@@ -1,5 +1,7 @@
 //! The pages and XML that commands write. The templates escape all text.
 
+mod exhibit;
+
 use std::path::{Path, PathBuf};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -10,22 +12,14 @@ use minijinja::value::Serde;
 use minijinja::{Environment, context};
 use serde::Serialize;
 
+pub use exhibit::{Animation, Exhibit};
+
 use super::Status;
 use super::console::printable;
-use super::presets::Preset;
 
 const INDEX: &str = "index.html";
 /// Every page has this, so one that lacks it is the user's own.
 const MARK: &str = r#"<meta name="generator" content="fizgig">"#;
-
-/// One result in a gallery.
-#[derive(Serialize)]
-pub struct Exhibit {
-    pub name: String,
-    /// Relative to the page.
-    pub file: String,
-    pub error: Option<String>,
-}
 
 /// In the order of a report.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -70,15 +64,22 @@ pub struct Case {
     pub frames: Vec<Pictures>,
 }
 
-/// A frame's PNG files, in Base64.
+/// One frame on both sides.
 #[derive(Serialize)]
 pub struct Pictures {
     number: u32,
-    expected: Option<String>,
+    expected: Option<Picture>,
     /// `expected` is only a sketch.
     is_coarse: bool,
-    actual: Option<String>,
-    difference: Option<String>,
+    actual: Option<Picture>,
+    difference: Option<Picture>,
+}
+
+#[derive(Serialize)]
+struct Picture {
+    /// In Base64.
+    png: String,
+    size: [u32; 2],
 }
 
 impl Case {
@@ -88,7 +89,8 @@ impl Case {
     }
 
     pub fn of(name: &Path, verdict: Verdict, mismatch: Mismatch, with_pictures: bool) -> Self {
-        let encode = |frame: &Option<Frame>| frame.as_ref().map(|frame| BASE64_STANDARD.encode(frame.to_png()));
+        let picture = |frame: &Frame| Picture { png: BASE64_STANDARD.encode(frame.to_png()), size: frame.size() };
+        let encode = |frame: &Option<Frame>| frame.as_ref().map(picture);
         let pictures = |pair: &Pair| Pictures {
             number: pair.number,
             expected: encode(&pair.expected).or_else(|| encode(&pair.sketch)),
@@ -101,17 +103,13 @@ impl Case {
     }
 }
 
-pub fn with_slashes(path: &Path) -> String {
-    path.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
-}
-
 fn render(name: &str, values: minijinja::Value) -> String {
     let templates = [
         ("page.html", include_str!("page.html")),
         ("gallery.html", include_str!("gallery.html")),
         ("report.html", include_str!("report.html")),
         ("preview.html", include_str!("preview.html")),
-        ("preview.js", include_str!("preview.js")),
+        ("gallery.js", include_str!("gallery.js")),
         ("junit.xml", include_str!("junit.xml")),
     ];
     let mut environment = Environment::new();
@@ -139,11 +137,8 @@ pub fn report(folder: &Path, summary: &str, cases: &[Case], guard: &Guard) -> Re
     write_index(folder, &render("report.html", context! { summary, cases => Serde(cases) }), guard)
 }
 
-pub fn preview(presets: &[Preset]) -> String {
-    render(
-        "preview.html",
-        context! { names => presets.iter().map(|preset| with_slashes(&preset.name)).collect::<Vec<_>>() },
-    )
+pub fn preview() -> String {
+    render("preview.html", context! {})
 }
 
 pub fn junit(path: &Path, cases: &[Case], guard: &Guard) -> Result<()> {

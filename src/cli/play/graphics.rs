@@ -1,6 +1,7 @@
 //! A frame as the escape codes that make a terminal show it.
 
 use std::fmt::Write;
+use std::io;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use fizgig::Frame;
@@ -39,6 +40,15 @@ fn resized(frame: &Frame, [width, height]: [u32; 2]) -> RgbaImage {
     }
 }
 
+fn png_of_size(frame: &Frame, size: [u32; 2]) -> Vec<u8> {
+    if size == frame.size() {
+        return frame.to_png();
+    }
+    let mut png = io::Cursor::new(Vec::new());
+    resized(frame, size).write_to(&mut png, image::ImageFormat::Png).expect("memory takes any write");
+    png.into_inner()
+}
+
 impl Graphics {
     /// Draws from the cursor.
     pub fn encode(self, frame: &Frame, Room { cells, cell }: Room) -> String {
@@ -46,8 +56,9 @@ impl Graphics {
         let (columns, rows) = (width.div_ceil(cell[0]), height.div_ceil(cell[1]));
         match self {
             Self::Kitty => {
-                let png = BASE64_STANDARD.encode(frame.to_png());
-                let start = format!("\x1b_Ga=T,f=100,i=1,p=1,q=2,C=1,c={columns},r={rows},m=1\x1b\\");
+                // Given columns and rows, kitty would stretch the picture to fill them.
+                let png = BASE64_STANDARD.encode(png_of_size(frame, [width, height]));
+                let start = "\x1b_Ga=T,f=100,i=1,p=1,q=2,C=1,m=1\x1b\\".to_owned();
                 let chunks = (0..png.len())
                     .step_by(4096)
                     .map(|at| format!("\x1b_Gm=1;{}\x1b\\", &png[at..png.len().min(at + 4096)]));
@@ -117,12 +128,10 @@ mod tests {
         let frame = frame("size = [800, 200], background = { radial = [0, 0], radius = 900, stops = ['red', 'blue'] }");
         let kitty = Graphics::Kitty.encode(&frame, ROOM);
         let chunks: Vec<_> = kitty.split("\x1b\\").filter_map(|command| Some(command.split_once(';')?.1)).collect();
-        assert!(
-            kitty.contains("c=40,r=5")
-                && chunks.len() > 1
-                && BASE64_STANDARD.decode(chunks.concat()).unwrap() == frame.to_png()
-        );
-        assert!(Graphics::Iterm2.encode(&frame, ROOM).ends_with(&format!("width=40;height=5:{}\x07", chunks.concat())));
+        let shrunk = image::load_from_memory(&BASE64_STANDARD.decode(chunks.concat()).unwrap()).unwrap();
+        assert!(chunks.len() > 1 && !kitty.contains(",c=") && (shrunk.width(), shrunk.height()) == (400, 100));
+        let whole = BASE64_STANDARD.encode(frame.to_png());
+        assert!(Graphics::Iterm2.encode(&frame, ROOM).ends_with(&format!("width=40;height=5:{whole}\x07")));
         let sixels = icy_sixel::SixelImage::decode(Graphics::Sixel.encode(&frame, ROOM).as_bytes()).unwrap();
         assert!(sixels.width == 400 && sixels.pixels[0] > 240 && sixels.pixels[2] < 16);
     }

@@ -1,6 +1,7 @@
 //! Taking over the terminal, and giving it back.
 
 use std::io::{self, Write};
+use std::process::Command;
 
 use crossterm::{cursor, execute, terminal};
 
@@ -46,22 +47,35 @@ impl Drop for Terminal {
 }
 
 fn detect() -> io::Result<Graphics> {
+    if is_in_tmux() {
+        return Ok(if tmux_shows_sixels() && has_sixels(&ask("\x1b[c")?) { Graphics::Sixel } else { Graphics::Blocks });
+    }
     if std::env::var("TERM_PROGRAM").is_ok_and(|program| matches!(program.as_str(), "iTerm.app" | "WezTerm")) {
         return Ok(Graphics::Iterm2);
     }
-    // tmux would take kitty's question for a title.
-    let about_kitty =
-        if std::env::var_os("TMUX").is_some() { "" } else { "\x1b_Gi=31,s=1,v=1,a=q,t=d,f=24;AAAA\x1b\\" };
-    let answer = ask(&format!("{about_kitty}\x1b[c"))?;
-    let has_sixels = answer
-        .rsplit("\x1b[?")
-        .next()
-        .is_some_and(|features| features.split([';', 'c']).skip(1).any(|feature| feature == "4"));
-    Ok(match (answer.contains("i=31;OK"), has_sixels) {
+    let answer = ask("\x1b_Gi=31,s=1,v=1,a=q,t=d,f=24;AAAA\x1b\\\x1b[c")?;
+    Ok(match (answer.contains("i=31;OK"), has_sixels(&answer)) {
         (true, _) => Graphics::Kitty,
         (false, true) => Graphics::Sixel,
         (false, false) => Graphics::Blocks,
     })
+}
+
+/// Only `TERM` reaches the far end of an SSH session.
+fn is_in_tmux() -> bool {
+    std::env::var_os("TMUX").is_some() || std::env::var("TERM").is_ok_and(|term| term.starts_with("tmux"))
+}
+
+/// tmux says that it has sixels even if the terminal that it runs in has none, and then shows a box of plus signs.
+fn tmux_shows_sixels() -> bool {
+    let asked = Command::new("tmux").args(["display-message", "-p", "#{client_termfeatures}"]).output();
+    std::env::var_os("TMUX").is_some()
+        && asked.is_ok_and(|answer| String::from_utf8_lossy(&answer.stdout).contains("sixel"))
+}
+
+fn has_sixels(answer: &str) -> bool {
+    let features = answer.rsplit("\x1b[?").next().unwrap_or_default();
+    features.split([';', 'c']).skip(1).any(|feature| feature == "4")
 }
 
 /// Reads up to the end of the terminal's list of features, which every terminal gives.

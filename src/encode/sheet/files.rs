@@ -40,12 +40,17 @@ impl SheetFiles<'_> {
         for page in 1..pages {
             guard.check_side_file(&self.image(page), "image", |png| self.is_old_page(page, png, &resource))?;
         }
-        let metadata =
-            if self.godot { vec![self.resource()] } else { (0..pages).map(|page| self.json(page)).collect() };
-        for file in &metadata {
+        let files = self.all(pages);
+        for file in &files[pages..] {
             guard.check_side_file(file, "file", |text| godot::is_ours(text) || our_meta(text).is_some())?;
         }
-        Ok((0..pages).map(|page| self.image(page)).chain(metadata).collect())
+        Ok(files)
+    }
+
+    fn all(&self, pages: usize) -> Vec<PathBuf> {
+        let metadata =
+            if self.godot { vec![self.resource()] } else { (0..pages).map(|page| self.json(page)).collect() };
+        (0..pages).map(|page| self.image(page)).chain(metadata).collect()
     }
 
     /// The files of an earlier sheet that lie beyond so many `pages`.
@@ -79,6 +84,13 @@ impl SheetFiles<'_> {
             |meta: Value| size.is_none_or(|(width, height)| meta["size"]["w"] == width && meta["size"]["h"] == height);
         self.old_meta(page).is_some_and(fits) || resource.contains(&format!(" id=\"page_{page}\"]"))
     }
+}
+
+/// The pages and then the metadata of the sheet that has been written to `path`, if one has.
+pub fn sheet_on_disk(path: &Path, godot: bool) -> Option<Vec<PathBuf>> {
+    let files = SheetFiles { path, godot };
+    let pages = (0..).take_while(|&page| files.image(page).is_file()).count();
+    (pages > 0).then(|| files.all(pages))
 }
 
 /// The name that `name` would be a further page of.

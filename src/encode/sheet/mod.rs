@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use twox_hash::XxHash3_128;
 
-pub use files::stem_of;
+pub use files::{sheet_on_disk, stem_of};
 
 use super::animation::Animation;
 use super::export::{Export, Saved, SheetLayout};

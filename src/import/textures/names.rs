@@ -17,10 +17,11 @@ pub fn is_image(path: &Path) -> bool {
     image::ImageFormat::from_path(path).is_ok()
 }
 
-/// The way from `folder` to `file`. Both are absolute, with no links in their folders.
-pub fn relative(file: &Path, folder: &Path) -> PathBuf {
+/// The way from `folder` to `file`, as a preset would write it. Both are absolute, with no links in their folders.
+pub fn relative(file: &Path, folder: &Path) -> String {
     let from = |(steps, above): (usize, &Path)| {
         Some(std::iter::repeat_n("..", steps).collect::<PathBuf>().join(file.strip_prefix(above).ok()?))
     };
-    folder.ancestors().enumerate().find_map(from).unwrap_or_else(|| file.into())
+    let way = folder.ancestors().enumerate().find_map(from).unwrap_or_else(|| file.into());
+    way.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }

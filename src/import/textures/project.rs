@@ -6,6 +6,7 @@ use std::sync::{Arc, LazyLock, Mutex};
 use std::time::{Duration, SystemTime};
 
 use super::names::{is_image, loose_name};
+use crate::disk::real_path;
 use crate::preset::Files;
 
 const MOST_FOLDERS: usize = 20_000;
@@ -98,7 +99,7 @@ impl Project {
         let repository = start.ancestors().find(|folder| folder.join(".git").exists());
         let is_within = |folder: &&Path| files.allows(folder) && repository.is_none_or(|top| folder.starts_with(top));
         let above = start.ancestors().take_while(is_within).map(PathBuf::from);
-        let mut tops: Vec<_> = above.chain(roots.iter().filter_map(|root| root.canonicalize().ok())).collect();
+        let mut tops: Vec<_> = above.chain(roots.iter().filter_map(|root| real_path(root).ok())).collect();
         tops.reverse();
         Self { tops, waiting: VecDeque::new(), seen: HashSet::new() }
     }

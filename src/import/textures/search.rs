@@ -9,7 +9,7 @@ use super::names::{base_name, is_image, loose_name, relative};
 use super::pixels::{Allowance, straighten};
 use super::project::{Listing, Project};
 use super::sheets::{Region, Sheet};
-use crate::disk::read_bounded;
+use crate::disk::{read_bounded, real_path};
 use crate::import::Outcome;
 use crate::limits;
 use crate::preset::Files;
@@ -110,7 +110,7 @@ impl<'a> Search<'a> {
                 [name] => format!("`{name}` is"),
                 _ => format!("`{}` and {} more are", names[0], names.len() - 1),
             };
-            format!("{what} taken from {}", relative(file, &self.folder).display())
+            format!("{what} taken from {}", relative(file, &self.folder))
         };
         self.taken.iter().map(note).collect()
     }
@@ -121,7 +121,7 @@ impl<'a> Search<'a> {
 
     fn read(&mut self, folder: &Path, file: &str) -> Outcome<RgbaImage> {
         let shown = relative(&folder.join(file), &self.folder);
-        self.allowance.decode(&self.files.read(folder, file)?, &format!("the texture `{}`", shown.display()))
+        self.allowance.decode(&self.files.read(folder, file)?, &format!("the texture `{shown}`"))
     }
 
     fn file_in(&mut self, folder: &Path, listing: &Listing, name: &str) -> Found {
@@ -162,7 +162,7 @@ impl<'a> Search<'a> {
 }
 
 fn real(folder: &Path) -> PathBuf {
-    Path::new(".").join(folder).canonicalize().unwrap_or_else(|_| folder.into())
+    real_path(&Path::new(".").join(folder)).unwrap_or_else(|_| folder.into())
 }
 
 /// The image file of a region. Sheets get renamed with their images, and keep the old name inside.

@@ -132,7 +132,7 @@ impl Document {
             let bytes = self.read_file(name)?;
             let path = files::locate(&self.sources[name.span.source].folder, name);
             return Ok((
-                path.canonicalize().unwrap_or_else(|_| path.clone()),
+                crate::disk::real_path(&path).unwrap_or_else(|_| path.clone()),
                 Source::from_file(&path, &decode_text(&bytes)),
             ));
         }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use twox_hash::XxHash3_128;
 
 use crate::diagnostics::{At, Problem, Source};
-use crate::disk::read_bounded;
+use crate::disk::{read_bounded, real_path};
 use crate::error::{Error, Result};
 use crate::limits;
 
@@ -35,10 +35,10 @@ pub struct Files {
 impl Files {
     /// Allows `folder`, the repository that holds it, the current folder and `roots`.
     pub fn new(folder: Option<&Path>, roots: &[PathBuf]) -> Self {
-        let folder = folder.and_then(|folder| Path::new(".").join(folder).canonicalize().ok());
+        let folder = folder.and_then(|folder| real_path(&Path::new(".").join(folder)).ok());
         let repository = folder.iter().flat_map(|folder| folder.ancestors()).find(|above| above.join(".git").exists());
         let others = roots.iter().map(PathBuf::as_path).chain([Path::new(".")]).chain(repository);
-        let roots = others.filter_map(|root| root.canonicalize().ok()).chain(folder.clone()).collect();
+        let roots = others.filter_map(|root| real_path(root).ok()).chain(folder.clone()).collect();
         Self { roots, ..Self::default() }
     }
 
@@ -53,7 +53,7 @@ impl Files {
     }
 
     pub fn allow(&mut self, folder: &Path) {
-        self.roots.extend(Path::new(".").join(folder).canonicalize());
+        self.roots.extend(real_path(&Path::new(".").join(folder)));
     }
 
     pub fn embed(&mut self, name: &str, bytes: Arc<[u8]>) {
@@ -62,7 +62,7 @@ impl Files {
 
     /// Whether `path`, with its links resolved, does not lead outside the allowed folders.
     pub fn allows(&self, path: &Path) -> bool {
-        path.canonicalize().ok().is_none_or(|real| self.roots.iter().any(|root| real.starts_with(root)))
+        real_path(path).ok().is_none_or(|real| self.roots.iter().any(|root| real.starts_with(root)))
     }
 
     /// Reads a file of at most `most` bytes that the user named, wherever it is.
@@ -70,7 +70,7 @@ impl Files {
         let bytes = read_bounded(path, most);
         let digest = bytes.as_deref().map_or(0, XxHash3_128::oneshot);
         let named = std::path::absolute(path)?;
-        let input = Input { path: path.canonicalize().unwrap_or_else(|_| named.clone()), named, digest };
+        let input = Input { path: real_path(path).unwrap_or_else(|_| named.clone()), named, digest };
         if !self.inputs.contains(&input) {
             self.inputs.push(input);
         }

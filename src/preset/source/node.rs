@@ -85,6 +85,17 @@ impl Node {
         Self { value, span }
     }
 
+    pub fn to_json(&self) -> serde_json::Value {
+        match &self.value {
+            Value::Bool(flag) => (*flag).into(),
+            Value::Number(number) => (*number).into(),
+            Value::Text(text) => text.as_str().into(),
+            Value::List(items) => items.iter().map(Self::to_json).collect(),
+            Value::Table(table) => table.0.iter().map(|(key, value)| (key.as_str(), value.to_json())).collect(),
+            Value::Reported => serde_json::Value::Null,
+        }
+    }
+
     pub fn number(&self) -> Option<f64> {
         if let Value::Number(number) = self.value { Some(number) } else { None }
     }

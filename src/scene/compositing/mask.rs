@@ -60,6 +60,11 @@ impl Map {
 }
 
 impl Mask {
+    /// One that multiplies by the value of `map`.
+    pub fn plain(map: Map) -> Self {
+        Self { map, invert: false, cutoff: None, softness: 0.0, edge: None }
+    }
+
     pub fn new(
         preset::Mask(mask): &preset::Mask,
         context: MapContext,

@@ -95,6 +95,10 @@ impl Step {
         }
     }
 
+    pub fn into_map(self) -> Option<Map> {
+        if let Self::Displace { map, .. } = self { Some(map) } else { None }
+    }
+
     pub fn map(&self) -> Option<&Map> {
         if let Self::Displace { map, .. } = self { Some(map) } else { None }
     }
