@@ -1,5 +1,5 @@
-# Copy to .github/workflows/effects.yml, and set the repository variable FIZGIG_GIT to where you get fizgig from
-# and FIZGIG_REV to a commit of it. Pinning keeps the pixels the same from run to run.
+# Copy to .github/workflows/effects.yml, and fill in where you get fizgig from and a commit of it. Pinning keeps the
+# pixels the same from run to run.
 name: effects
 
 on: [push, pull_request]
@@ -7,28 +7,44 @@ on: [push, pull_request]
 permissions:
   contents: read
 
+env:
+  FIZGIG_GIT: https://example.com/fizgig.git
+  FIZGIG_REV: 0123abc
+
 jobs:
+  fizgig:
+    runs-on: ubuntu-24.04
+    steps:
+      - id: cache
+        uses: actions/cache@v5
+        with:
+          path: tools
+          key: fizgig-ubuntu-24.04-${{ env.FIZGIG_REV }}
+      - if: steps.cache.outputs.cache-hit != 'true'
+        run: cargo install --locked --git "$FIZGIG_GIT" --rev "$FIZGIG_REV" --root tools fizgig
+      - uses: actions/upload-artifact@v6
+        with:
+          name: fizgig
+          path: tools/bin/fizgig
+          retention-days: 1
+
   goldens:
-    runs-on: ubuntu-latest
+    needs: fizgig
+    runs-on: ubuntu-24.04
     strategy:
       fail-fast: false
       matrix:
         shard: [1, 2, 3, 4]
-    env:
-      FIZGIG_GIT: ${{ vars.FIZGIG_GIT }}
-      FIZGIG_REV: ${{ vars.FIZGIG_REV }}
     steps:
-      - uses: actions/checkout@v4
-      - id: cache
-        uses: actions/cache@v4
+      - uses: actions/checkout@v5
+      - uses: actions/download-artifact@v7
         with:
-          path: ~/.cargo/bin/fizgig
-          key: fizgig-${{ runner.os }}-${{ vars.FIZGIG_REV }}
-      - if: steps.cache.outputs.cache-hit != 'true'
-        run: cargo install --locked --git "$FIZGIG_GIT" --rev "$FIZGIG_REV" fizgig
+          name: fizgig
+          path: ${{ runner.temp }}/tools
+      - run: chmod +x "$RUNNER_TEMP/tools/fizgig" && echo "$RUNNER_TEMP/tools" >> "$GITHUB_PATH"
       - run: fizgig test effects/ --shard ${{ matrix.shard }}/${{ strategy.job-total }} --report report --junit report/junit.xml
       - if: ${{ !cancelled() }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v6
         with:
           name: effects-report-${{ matrix.shard }}
           path: report

@@ -135,9 +135,11 @@ fn untested(
 /// The shell command that updates one preset's golden, with the options of this run.
 fn accepting_command(Preset { path: preset, options, .. }: &Preset, arguments: &TestArguments) -> String {
     let preset = if preset.to_string_lossy().starts_with('-') { Path::new(".").join(preset) } else { preset.into() };
-    let mut words = vec!["fizgig".into(), "test".into(), preset.to_string_lossy().into_owned(), "--update".into()];
+    // Every shell takes this slash as it is.
+    let word = |path: &Path| path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+    let mut words = vec!["fizgig".into(), "test".into(), word(&preset), "--update".into()];
     if arguments.golden != Path::new("tests/golden") {
-        words.extend(["--golden".into(), arguments.golden.to_string_lossy().into_owned()]);
+        words.extend(["--golden".into(), word(&arguments.golden)]);
     }
     words.extend(options.to_arguments());
     shlex::try_join(words.iter().map(String::as_str)).expect("arguments and paths hold no NUL")

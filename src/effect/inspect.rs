@@ -32,7 +32,7 @@ pub fn narrow(effect: &mut Effect, frames: Range<u32>) {
     effect.timing.frames = frames;
 }
 
-/// The values of a preset's variables, with any others that they name filled in.
+/// A preset's variables, as they are written or as its variant has them.
 pub fn variables(preset: &Path, options: &Options) -> Result<Map<String, Value>> {
     let origin = Origin::named(preset)?;
     if origin.foreign(options).is_some() {
@@ -40,5 +40,6 @@ pub fn variables(preset: &Path, options: &Options) -> Result<Map<String, Value>>
     }
     let Opened { mut document, source, .. } = origin.open(options)?;
     let changes = Changes { assignments: &options.assignments(), variant: options.variant.as_deref() };
-    Ok(Draft::read(&mut document, source, changes)?.variables_as_json(&mut document))
+    let variables = Draft::read(&mut document, source, changes)?.variables;
+    Ok(variables.0.into_iter().map(|(name, node)| (name.value, node.to_json())).collect())
 }

@@ -129,6 +129,13 @@ impl Layer {
         }
     }
 
+    /// Leaves out a direction that nothing goes by, which would get a warning.
+    pub fn drop_idle_direction(&mut self) {
+        if !["speed", "orbit", "face"].iter().any(|key| self.keys.contains_key(*key)) {
+            self.keys.retain(|key, _| !matches!(key.as_str(), "direction" | "aim"));
+        }
+    }
+
     pub fn set_lifetime(&mut self, lifetime: Range) {
         self.longest_life = lifetime.1;
         self.set("lifetime", lifetime);

@@ -24,7 +24,8 @@ pub struct Draft {
     pub first_option: usize,
     /// What tells it from the presets that it includes, and what it is called.
     pub identity: (PathBuf, String),
-    variables: Table,
+    /// As they are written, or as the variant has them.
+    pub variables: Table,
     pub variants: Vec<String>,
     pub exports: Vec<At<Export>>,
 }
@@ -60,16 +61,6 @@ impl Draft {
         variables::substitute(&mut root, &variables, document);
         let exports = exports(&root, &variants, document);
         Ok(Self { tree: root, first_option, identity, variables, variants: variants.names, exports })
-    }
-
-    /// With any others that they name filled in.
-    pub fn variables_as_json(&self, document: &mut Document) -> serde_json::Map<String, serde_json::Value> {
-        let filled = |(name, value): &(At<String>, Node)| {
-            let mut value = value.clone();
-            variables::substitute(&mut value, &self.variables, document);
-            (name.value.clone(), value.to_json())
-        };
-        self.variables.0.iter().map(filled).collect()
     }
 }
 

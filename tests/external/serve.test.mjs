@@ -125,7 +125,7 @@ test("variables, variants and clips have controls, and what was changed can be c
   const vars = `vars = { big = 9, hue = "gray", heat = [[0, "gold"], [1, "red"]], art = "smoke" }\nvariants.art = ["smoke", "star"]`;
   const uses = [["size = 9", `size = "$big"`], [`"gray"`, `"$hue"`], [`["gold", "red"]`, `"$heat"`], [`"smoke"`, `"$art"`], ["fps = 10", "fps = 10, loop = true, outro = 1"]];
   write("fx.toml", vars + uses.reduce((text, [plain, named]) => text.replace(plain, named), BURST));
-  return withPreview(["fx.toml"], async (page) => {
+  return withPreview(["fx.toml", "rain"], async (page) => {
     const control = (label) => page.getByLabel(label, { exact: true });
     const copied = (button) => page.getByText(button).click().then(() => page.evaluate(() => navigator.clipboard.readText()));
     await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
@@ -144,6 +144,9 @@ test("variables, variants and clips have controls, and what was changed can be c
     await page.waitForURL(/0\.5/);
     await page.reload();
     await shows(page, changed);
+    for (const preset of ["rain", "fx"]) await page.selectOption("#preset", preset);
+    await shows(page, changed, 0);
+    await page.locator("#scrub").fill("5");
     await page.getByText("Reset").click();
     await shows(page, "fx.toml --variant star");
   });

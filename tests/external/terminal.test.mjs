@@ -1,11 +1,13 @@
-// `fizgig play` in tmux.
+// `fizgig play` in tmux. NEW_TMUX names a folder with one that has sixels, in place of the system's.
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { test } from "node:test";
 import { setTimeout } from "node:timers/promises";
 import { BURST, folder, program, run, write } from "./support.mjs";
 
-const tmux = (...words) => run("tmux", ["-u", "-S", `${folder}/tmux`, "-f", "/dev/null", ...words]).toString();
+if (process.env.NEW_TMUX) process.env.PATH = `${process.env.NEW_TMUX}:${process.env.PATH}`;
+
+const tmux =  (...words) => run("tmux", ["-u", "-S", `${folder}/tmux`, "-f", "/dev/null", ...words]).toString();
 
 async function shows(pattern) {
   for (let looks = 0; !pattern.test(tmux("capture-pane", "-p", "-e")); looks++) {

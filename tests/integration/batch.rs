@@ -93,8 +93,13 @@ fn a_shards_gallery_shows_files_that_the_other_shards_write() {
     sandbox.succeed("render fx --format png --shard 2/2");
     sandbox.succeed("render fx --format png --shard 1/2 --gallery");
     let page = sandbox.text("out/index.html").replace("&#x2f;", "/");
-    let shown: Vec<_> = page.split("src=\"./").skip(1).filter_map(|rest| rest.split('"').next()).collect();
-    assert!(shown.len() == 3 && shown.iter().all(|file| sandbox.path("out").join(file).is_file()), "{shown:?}");
+    let shown: Vec<_> = page.split("href=\"./").skip(1).filter_map(|rest| rest.split('"').next()).collect();
+    assert!(
+        shown.len() == 30
+            && page.matches("<canvas").count() == 3
+            && shown.iter().all(|file| sandbox.path("out").join(file).is_file()),
+        "{shown:?}"
+    );
 }
 
 #[test]

@@ -207,8 +207,9 @@ impl Run {
     #[track_caller]
     pub fn expect(self, code: i32, words: &str) -> Self {
         let (out, err) = (self.out.chars().take(3000).collect::<String>(), &self.err);
+        let says = |text: &str| text.contains(words) || text.replace(std::path::MAIN_SEPARATOR, "/").contains(words);
         assert!(
-            self.code == code && (self.out.contains(words) || err.contains(words)),
+            self.code == code && (says(&self.out) || says(err)),
             "expected {code} and `{words}`, got {}:\n{out}\n{err}",
             self.code
         );

@@ -5,7 +5,7 @@
 mod site;
 mod view;
 
-use std::net::Ipv4Addr;
+use std::net::{Ipv4Addr, TcpListener};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -24,7 +24,6 @@ pub fn run(arguments: &ServeArguments, console: &Console) -> Result<Status> {
     let options = arguments.effect.options();
     variants::all(&presets::find(&arguments.presets, &options, console)?.presets)?;
     let site = Arc::new(Site::new(arguments.presets.clone(), options));
-    let listen = |port| Server::http((Ipv4Addr::LOCALHOST, port));
     let server = arguments.port.map_or_else(|| listen(8347).or_else(|_| listen(0)), listen);
     let server = server.map_err(|cause| Error::Usage(format!("cannot listen on that port: {cause}")))?;
     write_out(format!("http://{}/\n", server.server_addr()).as_bytes())?;
@@ -36,6 +35,13 @@ pub fn run(arguments: &ServeArguments, console: &Console) -> Result<Status> {
         }
     }
     Ok(Status::Success)
+}
+
+fn listen(port: u16) -> std::result::Result<Server, Box<dyn std::error::Error + Send + Sync>> {
+    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))?;
+    // Connections inherit this. Without it, a frame waits some 40 ms for its headers to be acknowledged.
+    socket2::SockRef::from(&listener).set_tcp_nodelay(true)?;
+    Server::from_listener(listener, None)
 }
 
 fn respond(site: &Site, request: Request) {
@@ -54,8 +60,7 @@ fn respond(site: &Site, request: Request) {
         ("X-Frame-Options", "DENY"),
     ];
     let headers = headers.into_iter().filter_map(|(name, value)| Header::from_bytes(name, value).ok());
-    // Chunks are written a few at a time, and each then waits for the browser's late acknowledgement.
-    let response = Response::from_data(reply.body).with_status_code(reply.status).with_chunked_threshold(usize::MAX);
+    let response = Response::from_data(reply.body).with_status_code(reply.status);
     // The page abandons requests that an edit has made pointless.
     let _ = request.respond(headers.fold(response, Response::with_header));
 }

@@ -145,7 +145,8 @@ impl Sheet {
 
         let mut notes = self.notes();
         notes.extend((pages.len() > 1).then(|| {
-            format!("the frames take {} pages; `Export::crop`, `SheetLayout::pack` or a smaller `Options::scale` would take fewer", pages.len())
+            let tighter = if layout.pack { "" } else { "`Export::crop`, `SheetLayout::pack` or " };
+            format!("the frames take {} pages; {tighter}a smaller `Options::scale` would take fewer", pages.len())
         }));
         let remaining = left_over.iter().filter(|file| file.exists()).filter_map(|file| guard.remove(file).err());
         notes.extend(remaining.map(|why| format!("an old page remains: {why}")));

@@ -33,6 +33,7 @@ const BACKDROP_FOR_DARK: &str = "#8c929c";
 
 /// Returns the preset's text. `images` are the files that it names.
 pub fn frame(mut layers: Vec<Layer>, images: &[(String, Vec<u8>)], path: &Path) -> Result<String> {
+    layers.iter_mut().for_each(Layer::drop_idle_direction);
     let is_endless = layers.iter().any(|layer| layer.last_birth.is_none());
     let need = |layer: &Layer| {
         layer.last_birth.map_or(layer.period.max(DURATION[0]), |last| last + layer.longest_life + FRAME)

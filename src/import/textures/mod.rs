@@ -156,7 +156,14 @@ impl<'a> Textures<'a> {
     }
 
     fn read_supplied(&mut self, path: &Path) -> Outcome<Texture> {
-        built_in(path).map_or_else(|| self.search.supplied(path).map(Texture::Image), Ok)
+        match built_in(path) {
+            Some(texture) => Ok(texture),
+            None if path.extension().is_none() && !path.exists() => {
+                let names: Vec<_> = BuiltIn::NAMED.iter().map(|(name, _)| *name).collect();
+                Err(format!("`{}` is no file, and none of the built-in textures: {}", path.display(), names.join(", ")))
+            }
+            None => self.search.supplied(path).map(Texture::Image),
+        }
     }
 
     /// What the preset calls `texture`.

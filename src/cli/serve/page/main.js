@@ -2,10 +2,14 @@
 import { offer, ui } from "./dom.js";
 import { showLayers } from "./layers.js";
 import { animate, clear, frameNumber, halt, load, report } from "./player.js";
-import { showVariables } from "./variables.js";
-import { address, choose, chosen, pause, request } from "./view.js";
+import { clearVariables, showVariables } from "./variables.js";
+import { address, choose, chosen, pause, request, view } from "./view.js";
 
-let watching = new AbortController();
+/** What is chosen for each preset, and not for the page. */
+const TUNING = ["variant", "clip", "values", "var", "hide", "layer", "show"];
+/** That of the presets that were open earlier. */
+const tunings = new Map();
+let watching =  new AbortController();
 
 /** Offers the variants or the clips. One that the preset no longer has is let go. */
 function offerNames(key, names, whole) {
@@ -47,12 +51,14 @@ async function watch() {
 }
 
 /** Takes all that belongs to the last preset off the page first, since this one may be broken or slow. */
-function open(preset) {
-  choose({ preset, variant: "", clip: "", hide: [], layer: "", show: "", at: chosen("at") && "0" });
+function open(preset, isRenamed) {
+  tunings.set(isRenamed ? preset : chosen("preset"), new URLSearchParams(view));
+  for (const key of TUNING) choose({ [key]: tunings.get(preset)?.getAll(key) ?? [] });
+  choose({ preset, at: chosen("at") && "0" });
   clear();
   report(preset ? "" : "There is no preset.");
-  for (const key of ["variant", "clip"]) offerNames(key, [], "");
-  showVariables({});
+  for (const control of [ui.variant, ui.clip]) control.parentElement.hidden = true;
+  clearVariables();
   showLayers({ layers: [], maps: [] });
   ui.warnings.parentElement.hidden = true;
   watch();
@@ -64,8 +70,9 @@ async function followPresets() {
     const ids = await request("presets").then((response) => response.json()).catch(() => null);
     if (ids && !ids.includes(chosen("preset"))) {
       // One that has just come is likely to be the missing one, renamed.
-      const next = ids.find((id) => !known.includes(id)) ?? ids[0] ?? "";
-      if (next !== chosen("preset")) open(next);
+      const renamed = known.length > 0 ? ids.find((id) => !known.includes(id)) : undefined;
+      const next = renamed ?? ids[0] ?? "";
+      if (next !== chosen("preset")) open(next, renamed !== undefined);
     }
     known = ids ?? known;
     offer(ui.preset, known.map((id) => [id, id.replace(/\.toml$/, "")]), chosen("preset"));

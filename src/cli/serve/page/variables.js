@@ -3,10 +3,10 @@ import { make, refill, ui } from "./dom.js";
 import { load } from "./player.js";
 import { choose, view } from "./view.js";
 
-/** As the preset has them. */
-let written = {};
+/** As the preset has them, once it has been read. */
+let written = null;
 /** By name. */
-const changed = new Map(Object.entries(JSON.parse(view.get("values") ?? "{}")));
+let changed = new Map();
 const probe = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
 
 const tomlKey = (key) => (/^[\w-]+$/.test(key) ? key : JSON.stringify(key));
@@ -50,7 +50,7 @@ const hex = (byte) => byte.toString(16).padStart(2, "0");
 
 /** The range goes by the preset's own value, so that it stays put. */
 function slider(label, value, set, own) {
-  const reach = Math.abs(own) * 2 || (/angle|turn|rot|dir/.test(label) ? 360 : 1);
+  const reach = /angle|turn|rotat|direction/.test(label) ? Math.max(360, Math.abs(own)) : Math.abs(own) * 2 || 1;
   const step = Number.isInteger(own) && reach >= 10 ? 1 : 10 ** Math.floor(Math.log10(reach / 100));
   const range = make("input", { type: "range", min: own < 0 ? -reach : 0, max: reach, step, value, ariaLabel: label });
   const exact = make("input", { type: "number", step: "any", value, ariaLabel: `${label}, exactly` });
@@ -98,6 +98,8 @@ function gradient(label, value, set) {
       handle.value = stop[0] = Math.min(Math.max(handle.valueAsNumber, stops[nth - 1]?.[0] ?? 0), stops[nth + 1]?.[0] ?? 1);
       update();
     };
+    // The one that was last moved can be moved back from under its neighbour.
+    handle.onpointerdown = () => [...bar.children].forEach((other) => (other.style.zIndex = Number(other === handle)));
     bar.append(handle);
   }
   show();
@@ -125,6 +127,7 @@ function members(label, value, set, own) {
 function control(label, value, set, own) {
   if (isNumber(value)) return slider(label, value, set, own);
   if (typeof value === "boolean") return make("input", { type: "checkbox", checked: value, ariaLabel: label, onchange: (event) => set(event.target.checked) });
+  if (typeof value === "string" && value.startsWith("$") && value.slice(1) in written) return make("small", {}, `the same as ${value.slice(1)}`);
   if (isColour(value)) return colour(label, value, set);
   if (isGradient(value)) return gradient(label, value, set);
   return typeof value === "string" ? text(label, value, set) : members(label, value, set, own);
@@ -146,9 +149,18 @@ function draw() {
 
 export function showVariables(variables) {
   // Drawing them again would end a drag.
-  if (ui.variables.children.length > 0 && JSON.stringify(variables) === JSON.stringify(written)) return;
+  if (JSON.stringify(variables) === JSON.stringify(written)) return;
+  if (!written) changed = new Map(Object.entries(JSON.parse(view.get("values") ?? "{}")));
+  // What an edit or another variant gives a variable is newer than what was dragged.
+  for (const name of written ? changed.keys() : []) if (JSON.stringify(variables[name]) !== JSON.stringify(written[name])) changed.delete(name);
   written = variables;
   draw();
+}
+
+/** Takes the controls away, since another preset is coming. */
+export function clearVariables() {
+  [written, ui.variables.parentElement.hidden] = [null, true];
+  ui.variables.replaceChildren();
 }
 
 async function copy(button, lines) {
