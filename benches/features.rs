@@ -60,7 +60,9 @@ fn cases() -> Vec<Case> {
             ("radial and orbit", "radial = 40, tangential = 30, orbit = { speed = 40 }"),
             ("attractor", "attractors = [{ strength = 90, absorb = 5 }]"),
             ("turbulence", "turbulence = { strength = 60 }"),
-            ("noise as a texture", "texture = { noise = 'clouds', size = 6 }"),
+            ("clouds as a texture", "texture = { noise = 'clouds', size = 6 }"),
+            ("cells as a texture", "texture = { noise = 'cells', size = 6 }"),
+            ("ridges as a texture", "texture = { noise = 'ridges', size = 6 }"),
             (
                 "a mask on each",
                 "mask = { map = { noise = 'clouds', size = 6 }, cutoff = { from = 0, to = 1 }, edge = {} }",
@@ -111,6 +113,7 @@ fn cases() -> Vec<Case> {
         )
     };
     all.push(Case { preset: Box::new(layers), ..case("layers of 10 particles", 50, "", "", "") });
+    all.extend(staged());
     let mut late = field("frame 100,000 alone", "turbulence = { strength = 60 }");
     late.export.frame = Some(100_000);
     all.push(late);
@@ -121,6 +124,37 @@ fn cases() -> Vec<Case> {
         });
     }
     all
+}
+
+/// Surfaces and included effects. The count is of those.
+fn staged() -> [Case; 4] {
+    let repeated = |name: &str, count: u32, layer: fn(u32) -> String| {
+        let layers = move |count: u32| (0..count).map(layer).collect::<Vec<_>>().join(", ");
+        let preset = move |count| format!("canvas = {{ {CANVAS} }}\nlayer = [{}]", layers(count));
+        Case { preset: Box::new(preset), ..case(name, count, "", "", "") }
+    };
+    fn place(nth: u32) -> String {
+        format!("position = [{}, {}]", 100 + nth * 379 % 1080, 100 + nth * 211 % 520)
+    }
+    let carried = "{ type = 'particles', name = 'p', rate = N, prewarm = 1, area = { rect = [1100, 560] }, visible = false }, \
+                   { type = 'effect', preset = 'hit-flash', parent = 'p', scale = 0.3 }";
+    [
+        repeated("outlined layers", 20, |nth| {
+            format!(
+                "{{ type = 'sprite', texture = 'star', size = 90, {}, post = [{{ type = 'outline' }}] }}",
+                place(nth)
+            )
+        }),
+        repeated("nested groups", 3, |nth| {
+            let parent = nth.checked_sub(1).map(|outer| format!(", parent = 'g{outer}'")).unwrap_or_default();
+            format!(
+                "{{ type = 'group', name = 'g{nth}', opacity = 0.95{parent} }}, \
+                 {{ type = 'sprite', parent = 'g{nth}', texture = 'smoke', size = 500 }}"
+            )
+        }),
+        repeated("included effects", 2, |nth| format!("{{ type = 'effect', preset = 'toon-flame', {} }}", place(nth))),
+        case("carried effects", 20, CANVAS, carried, ""),
+    ]
 }
 
 /// The best of a few runs, in milliseconds.

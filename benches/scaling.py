@@ -15,6 +15,15 @@ from pathlib import Path
 from timing import race
 
 RAW = "--format raw -o -"
+FORMATS = {"raw": "-", "gif": "a.gif", "apng": "a.apng", "webp": "a.webp", "png": "frames/a.png", "sheet": "sheet.png"}
+FIVE_STEPS = (
+    "{type='displace',map={noise='clouds'}},{type='blur'},{type='threshold',level=0.3},"
+    "{type='outline',width=3},{type='shadow',radius=3}"
+)
+TURNED = """
+canvas = { size = [256, 256], duration = 1, fps = 24, bleed = true }
+layer = [{ type = "effect", preset = "fireball", angle = "$turn", scale = 0.6 }]
+"""
 
 
 def field(size: list[int], frames: int, count: int, keys: str, seed: int = 0) -> str:
@@ -59,14 +68,27 @@ def effects(fizgig: str) -> Iterator[str]:
     Path("puffs.toml").write_text(field([640, 360], 40, 2000, "size = [24, 80]\ntexture = 'smoke'"))
     sparks, large, puffs = (f"render {name}.toml {RAW}" for name in ("sparks", "large", "puffs"))
     heavy = "render large.toml -o large.gif --set layer.1.turbulence.strength=60 --set post=[{type='bloom'}]"
-    yield compare(fizgig, "sparks: 2 cores, 1 core", f"{sparks} --frames 200 -j 2", f"{sparks} --frames 200 -j 1")
-    yield compare(
-        fizgig, "portal as a GIF: 2 cores, 1 core", "render portal -o a.gif -j 2", "render portal -o a.gif -j 1"
-    )
+    stepped = f"{large} --set layer.1.post=[{FIVE_STEPS}]"
+    yield compare(fizgig, "sparks: 2 cores, 1 core", f"{sparks} --frames 200 -j 2", f"{sparks} --frames 200 -j 1", 5)
+    for kind, output in FORMATS.items():
+        portal = f"render portal --format {kind} -o {output}"
+        yield compare(fizgig, f"portal as {kind}: 2 cores, 1 core", f"{portal} -j 2", f"{portal} -j 1", 5)
     yield compare(fizgig, "100,000 sparks, a million", sparks, f"{sparks} --set layer.1.rate=1e6")
     yield compare(fizgig, "puffs: ten times the pixels", puffs, f"{puffs} --scale 3.1623")
     yield compare(fizgig, "100,000 sparks at 1080p: 20 frames, 200", large, f"{large} --frames 200")
     yield compare(fizgig, "the same with turbulence and bloom, as a GIF", heavy, f"{heavy} --frames 200", 1)
+    yield compare(fizgig, "the same with five steps, as raw frames", stepped, f"{stepped} --frames 200", 1)
+
+
+def packs(fizgig: str) -> Iterator[str]:
+    for count in (8, 64):
+        turns = [360 * nth // count for nth in range(count)]
+        Path(f"turns{count}.toml").write_text(f"vars.turn = 0\nvariants.turn = {turns}\n{TURNED}")
+    few, many = (f"render turns{count}.toml --format sheet --pack -o turns{count}.png --force" for count in (8, 64))
+    yield compare(fizgig, "an atlas of 8 variants, of 64", few, many, 3)
+    for kind in ("gif", "apng", "webp"):
+        render = f"render portal -o a.{kind}"
+        yield compare(fizgig, f"portal as {kind}: as it is, in 512 kB", render, f"{render} --max-size 512kB", 3)
 
 
 def batches(fizgig: str) -> Iterator[str]:
@@ -97,7 +119,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         print("| Two runs | Seconds | Second over first | Peak MB |\n|---|--:|--:|--:|")
-        for part in (effects, batches):
+        for part in (effects, packs, batches):
             for row in part(fizgig):
                 print(row, flush=True)
         print(f"\n{gallery(fizgig)}")

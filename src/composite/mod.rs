@@ -14,9 +14,9 @@ use crate::draw::{DrawList, Moment, PlacedMask, Subject, Turn};
 use crate::error::{Result, within_limit};
 use crate::math::{NoiseClock, Time};
 use crate::picture::Frame;
-use crate::post::{ByteBand, Context, Op, OutputMode, PlanePool};
+use crate::post::{ByteBand, Context, DrawnCanvas, Op, OutputMode, PlanePool, Planes};
 use crate::raster::{Background, Bins, Ground, Surface, TILE_HEIGHT};
-use crate::scene::{Content, Item, Layer, Paint, Scene};
+use crate::scene::{Content, Item, Layer, Scene};
 use crate::sim::Sim;
 use crate::{limits, post, raster};
 use patches::{Deferred, Patch, Pools};
@@ -26,7 +26,6 @@ use plan::Picture;
 const CACHED_PIXELS: u64 = 1 << 18;
 /// Of the canvas, while there are deferred surfaces.
 const BANDS_AT_ONCE: usize = 4;
-static CLEAR: Paint = Paint::Flat([0.0; 4]);
 
 /// Draws frames, and keeps its working memory from one to the next.
 pub struct Compositor<'s> {
@@ -65,6 +64,14 @@ struct Exposure<'a, 's> {
     visibility: Option<&'a Visibility>,
 }
 
+/// Where the canvas is drawn to, from the cheapest.
+enum Target {
+    /// With no steps, it goes straight to 8 bits.
+    Bytes,
+    Tiles(DrawnCanvas),
+    Planes(Planes),
+}
+
 impl<'s> Compositor<'s> {
     pub fn new(scene: &'s Scene) -> Self {
         let (list, bins, deferred, pools, planes, small) = Default::default();
@@ -98,13 +105,16 @@ impl<'s> Compositor<'s> {
             period: scene.period,
             ..NoiseClock::default()
         };
-        let [background, backdrop] =
-            [scene.background.as_ref(), scene.backdrop()].map(|paint| paint.unwrap_or(&CLEAR).at_instant(clock));
+        let [background, backdrop] = [scene.background.as_ref(), scene.backdrop()]
+            .map(|paint| paint.unwrap_or(Background::CLEAR.paint).at_instant(clock));
         let conversions = &shot.modes.iter().map(|mode| mode.conversion(scene, &backdrop)).collect::<Vec<_>>();
         let (background, width) = (Background { paint: &background, scale: scene.scale }, scene.size[0] as usize);
-        let is_direct = canvas.ops.is_empty() && scene.shutter.len() == 1;
-        let mut picture =
-            (!is_direct).then(|| self.planes.take(canvas.window.size().x as usize, canvas.window.size().y as usize, 4));
+        let size = canvas.window.size().to_array().map(|side| side as usize);
+        let mut target = match scene.shutter.len() {
+            1 if canvas.ops.is_empty() => Target::Bytes,
+            1 if post::works_by_rows(&canvas.ops) => Target::Tiles(DrawnCanvas::new(size)),
+            _ => Target::Planes(self.planes.take(size[0], size[1], 4)),
+        };
         for (sample, &earlier) in scene.shutter.iter().enumerate() {
             let exposure = &Exposure {
                 sim: shot.sim,
@@ -119,33 +129,37 @@ impl<'s> Compositor<'s> {
                 self.catch_up([rows.start, rows.end].map(|band| canvas.window.low.y + (band * TILE_HEIGHT) as i32));
                 let (list, bins, ground) =
                     (&self.list, &self.bins, &Ground { background, is_surface: false, surfaces: &self.surfaces });
-                if let Some(picture) = &mut picture {
-                    raster::draw(
-                        list,
-                        bins,
-                        ground,
-                        picture.bands(1.0 / scene.shutter.len() as f32, sample == 0),
-                        rows,
-                    );
-                } else {
-                    let bands = pixels.par_chunks_mut(width * conversions.len() * TILE_HEIGHT).enumerate();
-                    let bands =
-                        bands.map(|(band, pixels)| ByteBand { pixels, width, top: band * TILE_HEIGHT, conversions });
-                    raster::draw(list, bins, ground, bands, rows);
+                match &mut target {
+                    Target::Bytes => {
+                        let bands = pixels.par_chunks_mut(width * conversions.len() * TILE_HEIGHT).enumerate();
+                        let bands = bands.map(|(band, pixels)| ByteBand {
+                            pixels,
+                            width,
+                            top: band * TILE_HEIGHT,
+                            conversions,
+                        });
+                        raster::draw(list, bins, ground, bands, rows);
+                    }
+                    Target::Tiles(drawn) => raster::draw(list, bins, ground, drawn.bands(&self.pools.tiles), rows),
+                    Target::Planes(picture) => {
+                        let bands = picture.bands(1.0 / scene.shutter.len() as f32, sample == 0);
+                        raster::draw(list, bins, ground, bands, rows);
+                    }
                 }
             }
         }
-        if let Some(mut picture) = picture {
-            let context = &Context { aliased: scene.pixel_art, surfaces: &self.surfaces };
-            post::finish(
-                &canvas.ops,
-                (&mut picture, canvas.window),
-                context,
-                &mut self.planes,
-                (pixels, width),
-                conversions,
-            );
-            self.planes.give(picture);
+        match target {
+            Target::Bytes => {}
+            Target::Tiles(drawn) => {
+                post::finish_drawn(&canvas.ops, (&drawn, background), &mut self.planes, pixels, conversions);
+                drawn.recycle(&self.pools.tiles);
+            }
+            Target::Planes(mut picture) => {
+                let context = &Context { aliased: scene.pixel_art, surfaces: &self.surfaces };
+                let (ops, whole) = (&canvas.ops, (&mut picture, canvas.window));
+                post::finish(ops, whole, context, &mut self.planes, (pixels, width), conversions);
+                self.planes.give(picture);
+            }
         }
         Ok(())
     }
@@ -213,11 +227,7 @@ impl<'s> Compositor<'s> {
                 &Subject::of_surface(scene, Some(layer), &exposure.moment, picture.window.low.as_vec2()),
             )
         });
-        let ground = &Ground {
-            background: Background { paint: &CLEAR, scale: 1.0 },
-            is_surface: true,
-            surfaces: &self.surfaces,
-        };
+        let ground = &Ground { background: Background::CLEAR, is_surface: true, surfaces: &self.surfaces };
         let mask = mask.as_deref().map(|mask| (mask, scene.pixel_art));
         let is_alpha_only = Op::channels_for(&picture.ops) == 1;
         let mut surface = raster::draw_surface(&self.list, &self.bins, ground, mask, is_alpha_only, &self.pools.tiles);

@@ -18,7 +18,7 @@ use crate::scene::{Paint, Scene};
 use crate::sim::Sim;
 
 /// A batch of frames aims to take this much memory for each thread, and never takes more than the second.
-const BATCH_BYTES: [usize; 2] = [8 << 20, 48 << 20];
+const BATCH_BYTES: [usize; 2] = [2 << 20, 48 << 20];
 /// Drawing a frame takes about as much memory as its particles. A batch stops growing once all together take this much.
 const BATCH_PARTICLE_BYTES: u64 = 96 << 20;
 
@@ -71,7 +71,7 @@ impl<E: Borrow<Effect> + Sync> Footage<E> {
     fn simulate_batch<'t>(&self, sim: &mut Sim, times: &'t [Time]) -> Result<&'t [Time]> {
         let (threads, [width, height]) = (rayon::current_num_threads(), self.size());
         let frame_bytes = 4 * width as usize * height as usize;
-        let most = (threads * (BATCH_BYTES[0] / frame_bytes).clamp(1, 4)).min(BATCH_BYTES[1] / frame_bytes);
+        let most = (threads * (BATCH_BYTES[0] / frame_bytes).clamp(1, 8)).min(BATCH_BYTES[1] / frame_bytes);
         sim.cover_frame(times[0])?;
         let mut count = 1;
         while count < most.min(times.len())

@@ -1,5 +1,7 @@
 //! What the encoders take their frames from.
 
+use std::collections::BTreeMap;
+
 use rayon::prelude::*;
 
 use super::timing::Timing;
@@ -93,6 +95,30 @@ impl Animation<'_> {
     /// Hands all the frames to `sink`, in order and a few at a time.
     pub fn stream(&self, sink: impl FnMut(&mut [Frame]) -> Result<()> + Send) -> Result<()> {
         self.stream_some(self.timing.frames.clone(), sink)
+    }
+
+    /// Like [`Self::stream`], without rendering the frames that are `ready`, which go by their numbers.
+    pub fn stream_with(
+        &self,
+        mut ready: BTreeMap<u32, Frame>,
+        mut sink: impl FnMut(&mut [Frame]) -> Result<()> + Send,
+    ) -> Result<()> {
+        let missing: Vec<_> = self.timing.frames.clone().filter(|number| !ready.contains_key(number)).collect();
+        let mut numbers = missing.iter();
+        if !missing.is_empty() {
+            self.stream_some(missing.iter().copied(), |frames| {
+                ready.extend(
+                    frames.iter_mut().zip(&mut numbers).map(|(frame, &number)| (number, std::mem::take(frame))),
+                );
+                let later = ready.split_off(numbers.as_slice().first().unwrap_or(&u32::MAX));
+                let mut due: Vec<_> = std::mem::replace(&mut ready, later).into_values().collect();
+                sink(&mut due)?;
+                // The source draws the next frames in the same memory.
+                frames.iter_mut().zip(due).for_each(|(frame, used)| *frame = used);
+                Ok(())
+            })?;
+        }
+        if ready.is_empty() { Ok(()) } else { sink(&mut ready.into_values().collect::<Vec<_>>()) }
     }
 
     /// Like [`Self::stream`], for the frames with these rising `numbers`.

@@ -13,10 +13,10 @@ use super::timing::{FASTEST_LOSSLESS, delay};
 use crate::disk::Output;
 use crate::error::{Error, Result};
 use crate::picture::Frame;
-use crate::picture::png::{encoder, rect_bytes};
+use crate::picture::png::{encoder, image_data};
 
 /// The compressed pixels of a PNG file.
-fn image_data(png: &[u8]) -> Vec<u8> {
+fn data_of(png: &[u8]) -> Vec<u8> {
     let (mut rest, mut data) = (&png[8..], Vec::new());
     while let Some((length, after)) = rest.split_first_chunk() {
         let (chunk, after) = after.split_at(4 + u32::from_be_bytes(*length) as usize);
@@ -84,7 +84,7 @@ fn indexed_bytes(frame: &Frame, palette: &IndexedPalette) -> Vec<u8> {
 }
 
 impl Apng {
-    /// Each frame is compressed as a PNG of its own, so that all cores can take part.
+    /// Each frame is compressed on its own, so that all cores can take part.
     fn encode(
         &self,
         animation: &Animation,
@@ -108,8 +108,8 @@ impl Apng {
         // Browsers cut a delay to whole milliseconds. It is a fraction of 16-bit numbers, so over a minute needs less.
         let units_a_second = if animation.timing.fps * 60.0 < 1.0 { 100.0 } else { 1000.0 };
         let compress = |frame: &Frame, rect| match palette {
-            Some(palette) => (rect, image_data(&indexed_bytes(&frame.crop(rect), palette))),
-            None => (rect, image_data(&rect_bytes(frame, rect, opaque, Compression::Fast))),
+            Some(palette) => (rect, data_of(&indexed_bytes(&frame.crop(rect), palette))),
+            None => (rect, image_data(frame, rect, opaque)),
         };
         animation.encode_changes(compress, |index, (rect, data)| {
             let place = [(2 * index).saturating_sub(1), rect.width, rect.height, rect.x, rect.y].map(u32::to_be_bytes);

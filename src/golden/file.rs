@@ -23,7 +23,7 @@ use crate::disk::Guard;
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::picture::Frame;
-use crate::picture::png::png_bytes;
+use crate::picture::png::compact_png;
 
 const SIGNATURE: &[u8; 6] = b"fizgig";
 const BLACK: [u8; 4] = [0, 0, 0, 255];
@@ -187,7 +187,7 @@ impl Draft {
         image.pixels.iter_mut().rev().skip(SEAL).zip(as_pixels(&strip)).for_each(|(pixel, bytes)| *pixel = bytes);
         let seal = seal(&image, version);
         image.pixels.iter_mut().rev().zip(as_pixels(&seal)).for_each(|(pixel, bytes)| *pixel = bytes);
-        let mut file = png_bytes(&image, png::Compression::Balanced);
+        let mut file = compact_png(&image);
         file.truncate(file.len() - END_CHUNK.len());
         file.extend(ending(&file, version, &record));
         file

@@ -73,6 +73,16 @@ impl<const N: usize> Ramp<N> {
         self.pieces.windows(2).map(jump).filter(|(_, by)| by.iter().any(|by: &f32| by.abs() > TOLERANCE)).collect()
     }
 
+    /// No channel is above this anywhere in 0..1, even after rounding.
+    pub fn ceiling(&self) -> [f32; N] {
+        let ends = || self.pieces[1..].iter().map(|piece| piece.start).chain([1.0]);
+        array::from_fn(|i| {
+            let highest =
+                |(piece, end): (&Piece<N>, f32)| piece.base[i] + (piece.slope[i] * (end - piece.start)).max(0.0);
+            self.pieces.iter().zip(ends()).map(highest).fold(f32::MIN, f32::max) + TOLERANCE
+        })
+    }
+
     /// Whether `channel` has this value throughout.
     pub fn is_always(&self, channel: usize, value: f32) -> bool {
         self.pieces.iter().all(|piece| piece.base[channel] == value && piece.slope[channel] == 0.0)

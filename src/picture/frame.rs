@@ -82,15 +82,20 @@ impl Frame {
     /// The box round the pixels that differ from those of `other`, or from transparency.
     pub(crate) fn changes_from(&self, other: Option<&Self>) -> Option<Rect> {
         let blank = vec![[0; 4]; if other.is_none() { self.width as usize } else { 0 }];
-        let changed = (0..self.height).filter_map(|y| {
-            let (new, old) = (self.row(y), other.map_or(&blank[..], |other| other.row(y)));
-            let left = Some(common_length(new, old)).filter(|&left| left < new.len())?;
-            let chunks = new.as_rchunks::<CHUNK>().1.iter().rev().zip(old.as_rchunks::<CHUNK>().1.iter().rev());
-            let right = (0..new.len() - CHUNK * chunks.take_while(|(new, old)| are_same(new, old)).count())
-                .rfind(|&x| new[x] != old[x])?;
-            Some(Rect { x: left as u32, y, width: (right + 1 - left) as u32, height: 1 })
-        });
-        changed.reduce(Rect::union)
+        let rows = |y| (self.row(y), other.map_or(&blank[..], |other| other.row(y)));
+        let differs = |&y: &u32| rows(y).0.as_flattened() != rows(y).1.as_flattened();
+        let (top, bottom) = ((0..self.height).find(differs)?, (0..self.height).rfind(differs)?);
+        // What lies between the sides that have been found so far need not be looked at.
+        let (mut left, mut right) = (self.width as usize, 0);
+        for (new, old) in (top..=bottom).map(rows) {
+            if new[..left].as_flattened() != old[..left].as_flattened() {
+                left = common_length(new, old);
+            }
+            if new[right..].as_flattened() != old[right..].as_flattened() {
+                right = new.len() - common_end(new, old);
+            }
+        }
+        Some(Rect { x: left as u32, y: top, width: (right - left) as u32, height: bottom + 1 - top })
     }
 }
 
@@ -107,6 +112,13 @@ fn are_same(a: &[[u8; 4]; CHUNK], b: &[[u8; 4]; CHUNK]) -> bool {
 pub fn common_length(a: &[[u8; 4]], b: &[[u8; 4]]) -> usize {
     let skipped = CHUNK * a.as_chunks().0.iter().zip(b.as_chunks().0).take_while(|(a, b)| are_same(a, b)).count();
     skipped + a[skipped..].iter().zip(&b[skipped..]).take_while(|(a, b)| a == b).count()
+}
+
+/// The same at their end.
+fn common_end(a: &[[u8; 4]], b: &[[u8; 4]]) -> usize {
+    let chunks = a.as_rchunks().1.iter().rev().zip(b.as_rchunks().1.iter().rev());
+    let skipped = CHUNK * chunks.take_while(|(a, b)| are_same(a, b)).count();
+    skipped + a.iter().zip(b).rev().skip(skipped).take_while(|(a, b)| a == b).count()
 }
 
 impl std::fmt::Debug for Frame {

@@ -8,13 +8,25 @@ use png::{ColorType, Compression, Encoder};
 
 use super::frame::Frame;
 use super::rect::Rect;
+use super::scanlines::{Scanlines, drop_alpha};
 use crate::disk::write_file;
 use crate::error::Result;
 
-pub fn png_bytes(frame: &Frame, compression: Compression) -> Vec<u8> {
-    let is_opaque =
-        frame.pixels.chunks(1024).all(|pixels| pixels.iter().fold(255, |least, pixel| least & pixel[3]) == 255);
-    rect_bytes(frame, Rect::of_size(frame.size()), is_opaque, compression)
+const IN_MEMORY: &str = "a frame has pixels, and memory takes any write";
+
+fn is_opaque(frame: &Frame) -> bool {
+    frame.pixels.chunks(1024).all(|pixels| pixels.iter().fold(255, |least, pixel| least & pixel[3]) == 255)
+}
+
+/// A file that is small and quick to read, for one that is read more often than written.
+pub fn compact_png(frame: &Frame) -> Vec<u8> {
+    let (mut bytes, opaque) = (Vec::new(), is_opaque(frame));
+    let mut encoder = encoder(&mut bytes, frame.size(), opaque);
+    encoder.set_compression(Compression::Balanced);
+    encoder.set_filter(png::Filter::Up);
+    let pixels = channels(frame, Rect::of_size(frame.size()), opaque);
+    encoder.write_header().and_then(|mut writer| writer.write_image_data(&pixels)).expect(IN_MEMORY);
+    bytes
 }
 
 /// The bytes of part of a frame, without alpha if it is `opaque`.
@@ -23,8 +35,8 @@ pub fn channels(frame: &Frame, rect: Rect, opaque: bool) -> Cow<'_, [u8]> {
         let is_whole = rect == Rect::of_size(frame.size());
         return if is_whole { frame.bytes().into() } else { frame.crop(rect).pixels.into_flattened().into() };
     }
-    let mut pixels = Vec::with_capacity(rect.width as usize * rect.height as usize);
-    frame.rows_in(rect).for_each(|row| pixels.extend(row.iter().map(|&[r, g, b, _]| [r, g, b])));
+    let mut pixels = vec![[0; 3]; rect.width as usize * rect.height as usize];
+    frame.rows_in(rect).zip(pixels.chunks_mut(rect.width as usize)).for_each(|(row, opaque)| drop_alpha(row, opaque));
     pixels.into_flattened().into()
 }
 
@@ -34,17 +46,11 @@ pub fn encoder<W: Write>(writer: W, [width, height]: [u32; 2], opaque: bool) -> 
     encoder
 }
 
-pub fn rect_bytes(frame: &Frame, rect: Rect, opaque: bool, compression: Compression) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    let mut encoder = encoder(&mut bytes, [rect.width, rect.height], opaque);
-    encoder.set_compression(compression);
-    // Goldens are read more often than written, and this filter is quick to undo.
-    if matches!(compression, Compression::Balanced) {
-        encoder.set_filter(png::Filter::Up);
-    }
-    let written = encoder.write_header().and_then(|mut writer| writer.write_image_data(&channels(frame, rect, opaque)));
-    written.expect("a frame has pixels, and memory takes any write");
-    bytes
+/// The compressed pixels of part of a frame.
+pub fn image_data(frame: &Frame, rect: Rect, opaque: bool) -> Vec<u8> {
+    let room = Vec::with_capacity(rect.width as usize * rect.height as usize / 2);
+    let mut scanlines = Scanlines::new(room, rect.width, opaque).expect(IN_MEMORY);
+    frame.rows_in(rect).try_for_each(|row| scanlines.push(row)).and_then(|()| scanlines.finish()).expect(IN_MEMORY)
 }
 
 impl Frame {
@@ -53,7 +59,11 @@ impl Frame {
         if self.pixels.is_empty() {
             return Self::filled([1, 1], [0; 4]).to_png();
         }
-        png_bytes(self, png::Compression::Fast)
+        let (mut bytes, opaque) = (Vec::new(), is_opaque(self));
+        let data = image_data(self, Rect::of_size(self.size()), opaque);
+        let header = encoder(&mut bytes, self.size(), opaque).write_header();
+        header.and_then(|mut writer| writer.write_chunk(png::chunk::IDAT, &data)).expect(IN_MEMORY);
+        bytes
     }
 
     /// Writes a PNG file, which appears whole or not at all.

@@ -6,8 +6,9 @@ use fearless_simd::i32x16;
 use fearless_simd::prelude::*;
 use glam::Vec2;
 
+use super::planes::centres;
 use crate::math::color::solidity;
-use crate::math::simd::{Colors, LANES, Lanes, channelwise, rows_of, saturate, splat, vectorized};
+use crate::math::simd::{Colors, LANES, Lanes, channelwise, load, rows_of, saturate, splat, vectorized};
 use crate::math::vectors::Vectors;
 use crate::raster::{Background, Band, Blocks, SQUARE, TILE_HEIGHT, runs};
 use crate::scene::{Paint, Scene, Step};
@@ -70,6 +71,15 @@ impl Conversion<'_> {
         }
         self.alpha.export(colors)
     }
+
+    #[inline(always)]
+    fn of_row<S: Simd>(&self, simd: S, (row, left): (&[f32], usize), y: usize, pixels: &mut [[u8; 4]]) {
+        let [r, g, b, a] = channelwise!(c => row[c * (row.len() / 4) + left..].as_chunks().0);
+        for (nth, ((((pixels, r), g), b), a)) in pixels.chunks_mut(LANES).zip(r).zip(g).zip(b).zip(a).enumerate() {
+            let colors = channelwise!(c => load(simd, [r, g, b, a][c]));
+            store(self.apply(colors, centres(simd, nth * LANES, y)), pixels);
+        }
+    }
 }
 
 /// How a frame's bytes hold alpha.
@@ -100,9 +110,22 @@ impl Alpha {
     }
 }
 
+/// Writes `row` from `left` on, which is row `y` of the canvas, to `pixels`: once for each of the `conversions`.
+pub fn convert_row((row, left): (&[f32], usize), y: usize, conversions: &[Conversion], pixels: &mut [[u8; 4]]) {
+    let width = pixels.len() / conversions.len();
+    for (&conversion, pixels) in conversions.iter().zip(pixels.chunks_mut(width)) {
+        // With no paint to evaluate, the loop keeps its pixels in registers.
+        if conversion.backdrop.is_none() {
+            vectorized!(simd => Conversion { backdrop: None, ..conversion }.of_row(simd, (row, left), y, pixels));
+        } else {
+            vectorized!(simd => conversion.of_row(simd, (row, left), y, pixels));
+        }
+    }
+}
+
 /// Writes what [`Conversion::apply`] made to the start of `pixels`, as far as they go.
 #[inline(always)]
-pub fn store<S: Simd>(exported: Lanes<S>, pixels: &mut [[u8; 4]]) {
+fn store<S: Simd>(exported: Lanes<S>, pixels: &mut [[u8; 4]]) {
     let bytes: [[u8; 4]; LANES] = bytemuck::cast(exported.bitcast::<i32x16<S>>().to_array().map(i32::to_le));
     match pixels.first_chunk_mut() {
         Some(whole) => *whole = bytes,
@@ -167,7 +190,8 @@ impl Band for ByteBand<'_> {
         }
     }
 
-    fn fill(&mut self, columns: Range<usize>, color: [f32; 4]) -> bool {
+    fn put_empty(&mut self, columns: Range<usize>, background: &Background) -> bool {
+        let Paint::Flat(color) = background.paint else { return false };
         if !self
             .conversions
             .iter()

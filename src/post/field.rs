@@ -7,7 +7,7 @@ use super::planes;
 use super::planes::{PlanePool, Planes};
 use super::pyramid::extend_edges;
 use crate::math::color::{brightness, solidity};
-use crate::math::simd::{LANES, Lanes, channelwise, load, splat, vectorized};
+use crate::math::simd::{LANES, Lanes, channelwise, load, vectorized};
 
 /// A run of vectors.
 pub type Line = [[f32; LANES]];
@@ -21,8 +21,21 @@ pub struct Field {
 impl Field {
     /// One as large as `picture`, whose rows can be read up to `reach` pixels to the side. `fill` writes row `y`.
     pub fn new(picture: &Planes, reach: usize, pool: &mut PlanePool, fill: impl Fn(usize, &mut Line) + Sync) -> Self {
-        let (width, padding) = (picture.stride, reach.next_multiple_of(LANES));
-        let mut planes = pool.take(width + 2 * padding, picture.height, 1);
+        Self::padded([picture.stride, picture.height], reach.next_multiple_of(LANES), pool, fill)
+    }
+
+    /// One whose values have the same places.
+    pub fn another(&self, pool: &mut PlanePool, fill: impl Fn(usize, &mut Line) + Sync) -> Self {
+        Self::padded([self.row_length() - 2 * self.padding, self.height()], self.padding, pool, fill)
+    }
+
+    fn padded(
+        [width, height]: [usize; 2],
+        padding: usize,
+        pool: &mut PlanePool,
+        fill: impl Fn(usize, &mut Line) + Sync,
+    ) -> Self {
+        let mut planes = pool.take(width + 2 * padding, height, 1);
         planes.par_rows().for_each(|(y, row)| {
             fill(y, row[padding..][..width].as_chunks_mut().0);
             extend_edges(row, padding, width);
@@ -61,16 +74,27 @@ impl Field {
         Neighbours { own: self.line(y, [0, 0]), around }
     }
 
-    /// For searching along `axis` from row `y`. `costs` are for each step, from the furthest back to the furthest on.
     #[inline(always)]
-    pub fn search<'a>(&'a self, y: usize, axis: Axis, costs: &'a [f32]) -> Search<'a> {
-        let (reach, Planes { stride, height, values, .. }) = (costs.len() / 2, &self.planes);
-        let (pitch, back, on) = match axis {
-            Axis::Across => (1, reach, reach),
-            Axis::Down => (*stride, reach.min(y), reach.min(height - 1 - y)),
-        };
-        let first = y * stride + self.padding - back * pitch;
-        Search { values: &values[first..], pitch, costs: &costs[reach - back..=reach + on] }
+    pub fn height(&self) -> usize {
+        self.planes.height
+    }
+
+    /// With the padding.
+    #[inline(always)]
+    pub fn row_length(&self) -> usize {
+        self.planes.stride
+    }
+
+    /// Row by row.
+    #[inline(always)]
+    pub fn values(&self) -> &[f32] {
+        &self.planes.values
+    }
+
+    /// Of a pixel among the values.
+    #[inline(always)]
+    pub fn place(&self, x: usize, y: usize) -> usize {
+        y * self.row_length() + self.padding + x
     }
 
     pub fn recycle(self, pool: &mut PlanePool) {
@@ -95,32 +119,5 @@ impl Neighbours<'_> {
     #[inline(always)]
     pub fn around<S: Simd>(&self, simd: S, nth: usize) -> [Lanes<S>; 4] {
         channelwise!(side => load(simd, &self.around[side][nth]))
-    }
-}
-
-#[derive(Clone, Copy)]
-pub enum Axis {
-    Across,
-    Down,
-}
-
-/// The values that lie within reach of one row's pixels, along one axis.
-pub struct Search<'a> {
-    values: &'a [f32],
-    /// From one step's values to the next's.
-    pitch: usize,
-    costs: &'a [f32],
-}
-
-impl Search<'_> {
-    /// The least of them for the `nth` vector, each with the cost of its steps.
-    #[inline(always)]
-    pub fn least<S: Simd>(&self, simd: S, nth: usize) -> Lanes<S> {
-        let (mut least, mut start) = (splat(simd, f32::MAX), nth * LANES);
-        for &cost in self.costs {
-            least = least.min(Lanes::from_slice(simd, &self.values[start..start + LANES]) + cost);
-            start += self.pitch;
-        }
-        least
     }
 }

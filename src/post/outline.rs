@@ -1,15 +1,15 @@
 //! Outlines, from each pixel's distance to where alpha crosses a half.
 //!
 //! Crossings lie between neighbouring pixels, in rows and in columns. Each pixel finds the nearest in its own row and
-//! column, and then the best of those that the rows and columns around it found. The cost grows with the width, and
-//! not with its square.
+//! column, and then the best of those that the rows and columns around it found.
 
 use fearless_simd::prelude::*;
 use rayon::prelude::*;
 
-use super::field::{Axis, Field, Line, Neighbours};
+use super::field::{Field, Line, Neighbours};
 use super::planes;
 use super::planes::{PlanePool, Planes, tinge};
+use super::search::{Axis, Search};
 use crate::math::color::EMPTY;
 use crate::math::simd::{LANES, Lanes, channelwise, load, saturate, splat, vectorized};
 use crate::style::Flank;
@@ -42,30 +42,33 @@ impl Outline {
         alpha.recycle(pool);
     }
 
-    /// What each step within reach adds to a distance, from the furthest back to the furthest on.
+    /// What each number of steps within reach adds to a distance.
     fn costs(&self, cost: impl Fn(f32) -> f32) -> Vec<f32> {
-        (0..=2 * self.reach()).map(|step| cost(step.abs_diff(self.reach()) as f32)).collect()
+        (0..=self.reach()).map(|steps| cost(steps as f32)).collect()
     }
 
     fn draw_smoothly(&self, picture: &mut Planes, alpha: &Field, pool: &mut PlanePool) {
         let (reach, steps, squares) = (self.reach(), self.costs(|steps| steps), self.costs(|steps| steps * steps));
         let [in_row, in_column] = [Axis::Across, Axis::Down].map(|axis| {
             let adjacent = Field::new(picture, reach, pool, |y, line| adjacent_crossings(alpha, y, axis, line));
-            let squared = Field::new(picture, reach, pool, |y, line| {
-                let crossings = adjacent.search(y, axis, &steps);
-                vectorized!(simd => for (nth, squared) in line.iter_mut().enumerate() {
-                    let distance = crossings.least(simd, nth);
-                    *squared = (distance * distance).to_array();
-                });
+            let search = Search::new(&adjacent, axis, &steps, pool);
+            let squared = adjacent.another(pool, |y, line| {
+                search.least(y, line);
+                vectorized!(_ => line.as_flattened_mut().iter_mut().for_each(|distance| *distance *= *distance));
             });
+            search.recycle(pool);
             adjacent.recycle(pool);
             squared
         });
-        picture.par_rows().for_each(|(y, row)| {
-            let (rows, columns) = (in_row.search(y, Axis::Down, &squares), in_column.search(y, Axis::Across, &squares));
+        let down = Search::new(&in_row, Axis::Down, &squares, pool);
+        let across = Search::new(&in_column, Axis::Across, &squares, pool);
+        let vectors = picture.stride / LANES;
+        picture.par_rows().for_each_init(|| [0; 2].map(|_| vec![[0.0; LANES]; vectors]), |[rows, columns], (y, row)| {
+            down.least(y, rows);
+            across.least(y, columns);
             let (in_row, in_column, near) = (in_row.line(y, [0, 0]), in_column.line(y, [0, 0]), alpha.neighbours(y));
             vectorized!(simd => for nth in 0..in_row.len() {
-                let squared = rows.least(simd, nth).min(columns.least(simd, nth));
+                let squared = load(simd, &rows[nth]).min(load(simd, &columns[nth]));
                 if squared.simd_lt((self.width + 1.0) * (self.width + 1.0)).any_true() {
                     let distance = to_edge(squared, load(simd, &in_row[nth]), load(simd, &in_column[nth]));
                     let (colors, share) = (planes::colors(simd, row, nth * LANES), self.share(distance, &near, nth));
@@ -73,8 +76,8 @@ impl Outline {
                 }
             });
         });
-        in_row.recycle(pool);
-        in_column.recycle(pool);
+        [down, across].into_iter().for_each(|search| search.recycle(pool));
+        [in_row, in_column].into_iter().for_each(|field| field.recycle(pool));
     }
 
     /// How much of each pixel it covers, at this `distance` from the edge. They are the `nth` vector of `alphas`.
@@ -101,12 +104,10 @@ impl Outline {
             }
         });
         let nearest = |field: &Field, axis, pool: &mut PlanePool| {
-            Field::new(picture, 0, pool, |y, line| {
-                let search = field.search(y, axis, &costs);
-                vectorized!(simd => for (nth, steps) in line.iter_mut().enumerate() {
-                    *steps = search.least(simd, nth).to_array();
-                });
-            })
+            let search = Search::new(field, axis, &costs, pool);
+            let nearest = Field::new(picture, 0, pool, |y, line| search.least(y, line));
+            search.recycle(pool);
+            nearest
         };
         let in_row = nearest(&others, Axis::Across, pool);
         let steps = nearest(&in_row, Axis::Down, pool);

@@ -27,7 +27,10 @@ impl<'a> Quantizer<'a> {
         let (simd, alpha) = (colors[0].simd, solidity(colors));
         let pattern = lanewise!(simd, lane => f32::from(bayer(x + lane, y)) / 256.0 - 0.5);
         let (threshold, straighten) = (pattern * self.dither + 0.5, 1.0 / alpha.max(1e-9));
-        let wanted = channelwise!(c => colors[c] * straighten);
+        let (wanted, shows) = (channelwise!(c => colors[c] * straighten), alpha.simd_ge(threshold));
+        if !shows.any_true() {
+            return [splat(simd, 0.0); 4];
+        }
 
         let (mut nearest, mut least) = (wanted, splat(simd, f32::MAX));
         for color in self.colors {
@@ -37,7 +40,7 @@ impl<'a> Quantizer<'a> {
             nearest = channelwise!(c => is_nearer.select(splat(simd, color[c]), nearest[c]));
         }
         let chosen = if self.dither > 0.0 { self.dithered(wanted, nearest, threshold) } else { nearest };
-        let shows = alpha.simd_ge(threshold);
+
         channelwise!(c => shows.select(if c == 3 { splat(simd, 1.0) } else { chosen[c] }, splat(simd, 0.0)))
     }
 

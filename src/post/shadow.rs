@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::field::Field;
 use super::planes::{PlanePool, Planes, tinge};
-use super::pyramid::add_scaled;
+
 use super::{planes, pyramid};
 use crate::math::color::EMPTY;
 use crate::math::simd::{LANES, load, saturate, vectorized};
@@ -35,7 +35,7 @@ impl Shadow {
             for (right, down) in [(0, 0), (1, 0), (0, 1), (1, 1)] {
                 let weight = [1.0 - part.x, part.x][right] * [1.0 - part.y, part.y][down];
                 let source = alpha.line(y, [-(whole.x as isize) - right as isize, -(whole.y as isize) - down as isize]);
-                vectorized!(_ => add_scaled(row, source.as_flattened(), weight));
+                vectorized!(_ => row.iter_mut().zip(source.as_flattened()).for_each(|(sum, value)| *sum += value * weight));
             }
         });
         if self.sigma > 0.0 {

@@ -24,7 +24,7 @@ use rayon::prelude::*;
 pub use bins::Bins;
 pub use mask::MapReader;
 pub use surface::{RunSink, Surface, SurfaceTile, TilePool};
-pub use tile::{Block, Blocks, RUN_SIZE, SQUARE, TILE_HEIGHT, TILE_SIZE, first_block, runs};
+pub use tile::{BLOCK_SIDE, Block, Blocks, RUN_SIZE, SQUARE, TILE_HEIGHT, TILE_SIZE, TILE_WIDTH, first_block, runs};
 
 use crate::draw::{DrawList, Items, PlacedMask};
 use crate::math::PixelBox;
@@ -37,15 +37,15 @@ use fragments::{Fragments, Shaded};
 use mask::mask_tile;
 use overlap::OverlapBuffer;
 use sampler::Samples;
-use tile::{TILE_WIDTH, Tile};
+use tile::Tile;
 
 /// A band of the picture, [`TILE_HEIGHT`] rows high, that finished pixels are written to.
 pub trait Band: Send {
     /// Takes the premultiplied `blocks` of a tile, of which `columns` of the band lie in the picture.
     fn put(&mut self, columns: Range<usize>, blocks: &Blocks);
 
-    /// Gives `columns` one colour, if it has a quicker way to than that. Returns whether it has.
-    fn fill(&mut self, _columns: Range<usize>, _color: [f32; 4]) -> bool {
+    /// Takes `columns` that show only the `background`, if it has a quicker way to than that. Returns whether it has.
+    fn put_empty(&mut self, _columns: Range<usize>, _background: &Background) -> bool {
         false
     }
 }
@@ -56,6 +56,10 @@ pub struct Background<'a> {
     pub paint: &'a Paint,
     /// Pixels for each of the paint's units.
     pub scale: f32,
+}
+
+impl Background<'_> {
+    pub const CLEAR: Background<'static> = Background { paint: &Paint::Flat([0.0; 4]), scale: 1.0 };
 }
 
 /// What a picture is drawn on, and with.
@@ -96,7 +100,7 @@ pub fn draw<B: Band>(
         for (column, bin) in tiles.iter().enumerate() {
             painter.tile.move_to(column * TILE_WIDTH, row * TILE_HEIGHT, list.window);
             let columns = column * TILE_WIDTH..bins.size[0].min((column + 1) * TILE_WIDTH);
-            if !matches!(ground.background.paint, Paint::Flat(color) if bin.is_empty() && band.fill(columns.clone(), *color)) {
+            if !(bin.is_empty() && band.put_empty(columns.clone(), &ground.background)) {
                 painter.draw(list, bin, ground);
                 band.put(columns, &painter.tile.blocks);
             }

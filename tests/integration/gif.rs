@@ -105,14 +105,55 @@ fn a_slow_glow_is_rewritten_only_now_and_then_and_leaves_no_ghost() {
     let glow =
         "type = 'sprite', texture = 'glow', size = 150, tint = '#fa6', opacity = { keys = [[0, 0.2], [1.9, 0]] }";
     let pairs = round_trip(&preset(&format!("size = [128, 64], {SKY}"), &[glow]), &Export::default());
-    let rewritten = |two: &[(Frame, RgbaImage)]| (32..64).any(|x| two[0].1[(x, 32)] != two[1].1[(x, 32)]);
-    // Some of these pixels change in every frame.
-    assert!(pairs.windows(2).filter(|two| rewritten(two)).count() < 35);
+    let rewrites = |two: &[(Frame, RgbaImage)]| (32..64).filter(|&x| two[0].1[(x, 32)] != two[1].1[(x, 32)]).count();
+    // Each of these pixels changes in about 58 of the frames.
+    assert!(pairs.windows(2).map(rewrites).sum::<usize>() < 32 * 14);
     assert!(pairs.iter().all(|(frame, image)| most_apart(frame.bytes(), image.as_raw()) <= 12));
 
     let other = glow.replace("'#fa6'", "'#4af', position = [20, 9], blend = 'add'");
     let pairs = round_trip(&preset("size = [128, 64]", &[glow, &other]), &Export::default());
     assert!(pairs[99].1.pixels().all(|pixel| pixel.0 == BLACK));
+}
+
+#[test]
+fn flat_areas_are_exact_beside_more_colours_than_fit() {
+    let discs = |color: &str, delay: f64| {
+        format!(
+            "type = 'particles', rate = 6, delay = {delay}, speed = 40, size = 44, texture = 'circle', color = '{color}'"
+        )
+    };
+    let wheel = "type = 'shape', circle = 24, position = [20, 20], fill = { conic = [0, 0], stops = ['red', 'lime', 'blue', 'red'] }";
+    let layers = [&discs("#e8590c", 0.0), &discs("#ffd43b", 0.1), wheel];
+    let pairs = round_trip(&preset("size = [160, 120], fps = 20, background = '#223'", &layers), &Export::default());
+    let flat = [[0xE8, 0x59, 0x0C, 255], [0xFF, 0xD4, 0x3B, 255], [0x22, 0x22, 0x33, 255]];
+    for (number, (frame, image)) in pairs.iter().enumerate() {
+        let is_wrong = |&(x, y, pixel): &(u32, u32, [u8; 4])| flat.contains(&pixel) && image[(x, y)].0 != pixel;
+        assert_eq!(places(frame).find(is_wrong), None, "in frame {number}");
+    }
+}
+
+/// A streak is an error that keeps its sign along a row, and not down a column.
+#[test]
+fn smoke_has_no_streaks() {
+    let pairs = round_trip("extends = 'smoke-plume'\ncanvas = { fps = 10 }", &Export::default());
+    let (frame, image) = &pairs[pairs.len() / 2];
+    let error = |x, y, c: usize| f64::from(image[(x, y)][c]) - f64::from(frame.pixel(x, y)[c]);
+    // How much runs of eight pixels that go this way differ from those beside them.
+    let contrast = |[right, down]: [u32; 2]| {
+        let run = |x, y, c| (0..8).map(|nth| error(x + nth * right, y + nth * down, c)).sum::<f64>();
+        let smoke = (208..336).flat_map(|x| (96..288).flat_map(move |y| (0..3).map(move |c| (x, y, c))));
+        smoke.map(|(x, y, c)| run(x, y, c) - run(x + down, y + right, c)).map(|by| by * by).sum::<f64>()
+    };
+    let ratio = contrast([1, 0]) / contrast([0, 1]);
+    assert!(ratio < 1.7, "{ratio}");
+}
+
+/// Some are kept from the palette's survey, and the rest are rendered afterwards.
+#[test]
+fn large_frames_stay_in_order() {
+    let mover = "type = 'shape', rect = [8, 8], position = { keys = [[0, [8, 8]], [1, [908, 908]]] }";
+    let pairs = round_trip(&preset("size = [1024, 1024], fps = 10, frames = 10", &[mover]), &Export::default());
+    assert!(pairs.iter().all(|(frame, image)| frame.bytes() == image.as_raw()));
 }
 
 #[test]

@@ -48,6 +48,25 @@ fn bloom_spreads_the_light_above_its_threshold() {
     assert_eq!(screened_on(0.6), 0.0);
 }
 
+/// One bloom skips the empty parts of a picture. With a second, even one that adds nothing, they are all worked on.
+#[test]
+fn skipping_what_is_empty_changes_no_pixel() {
+    let lamps = [
+        "type = 'shape', circle = 9, position = [3, 2]",
+        "type = 'sprite', texture = 'glow', size = 30, position = [257, 97], tint = 'orange', blend = 'add'",
+        "type = 'shape', rect = [2, 2], position = [332, 130], fill = 'aqua'",
+    ];
+    let gradient = "{ linear = [[0, 0], [333, 0]], stops = ['black', '#abc'] }";
+    for background in ["'transparent'", "'#102'", "'#ccc'", gradient] {
+        for before in ["", "{ type = 'color', tint = 0.6, offset = 0.4 },"] {
+            let canvas = format!("size = [333, 131], background = {background}");
+            let steps = format!("{before} {{ type = 'bloom', radius = 40, threshold = 0.3 }}");
+            let whole = with_post(&canvas, &lamps, &format!("{steps}, {{ type = 'bloom', strength = 1e-9 }}"));
+            assert!(with_post(&canvas, &lamps, &steps) == whole, "{canvas}, {steps}");
+        }
+    }
+}
+
 #[test]
 fn twice_the_scale_looks_the_same_when_halved() {
     let render = |scale| {

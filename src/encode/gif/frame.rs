@@ -1,56 +1,26 @@
-//! One frame of a GIF: which pixels it has to hold, and which colours they may take.
-//!
-//! A pixel that is the same in a neighbouring frame always gets the same colour, so it cannot flicker.
+//! One frame of a GIF: its rectangle, its palette and its codes.
 
 use gif::DisposalMethod;
 
-use super::lzw;
-use super::lzw::{Cell, Loss, Run};
-use super::palette::{Match, Palette, Rgb, Survey};
-use crate::math::bayer;
+use super::loss::Loss;
+use super::lossy::PixelCoder;
+use super::nearest::Rgb;
+use super::palette::{Fit, Palette};
+use super::row::{Pictures, Row};
+use super::survey::Survey;
 use crate::math::simd::vectorized;
-use crate::picture::{Frame, Rect, common_length};
+use crate::picture::{Frame, Rect};
 
-/// A squared distance from the shared palette beyond which a pixel would gain from a colour of its own.
-const MISFIT: u16 = 100;
-/// One pixel this far off is enough to give its frame a palette.
-const WRONG: u16 = 5000;
-/// So is this much squared error in misfits for each pixel that changed.
-const MISFIT_ERROR_PER_PIXEL: u64 = 30;
-/// A frame's own palette has room for at least this many new colours.
-const LEAST_OWN_COLORS: usize = 16;
-/// Leaving fewer unchanged pixels in a row transparent breaks up more strings than it saves.
-pub const LEAST_KEPT_RUN: usize = 32;
-/// In place of a dither threshold: the pixel differs from both neighbouring frames', so it may take any colour.
-const FREE: u8 = u8::MAX;
+/// Leaving fewer unchanged pixels of flat colours transparent tends to break up more strings than it saves.
+const LEAST_CLEAR_RUN: usize = 256;
+/// Pixel art that changes only here and there does better with this, so an exact palette tries both.
+const SHORT_CLEAR_RUN: usize = 13;
 
-pub struct Coder {
-    shared: Palette,
-    opaque: bool,
-    loss: Loss,
-    /// For eight rows of the picture: the share from which each pixel takes its second colour.
-    thresholds: [Vec<u8>; 8],
-}
-
-/// A frame's rectangle, matched to a palette.
-#[derive(Default)]
-struct Matched {
-    runs: Vec<Run>,
-    cells: Vec<Cell>,
-    needs_own_palette: bool,
-}
-
-/// A frame, and those before and after it if they exist.
-#[derive(Clone, Copy)]
-struct Neighbours<'a> {
-    before: Option<&'a Frame>,
-    frame: &'a Frame,
-    after: Option<&'a Frame>,
-    rect: Rect,
-}
-
-fn misfit_beyond(palette: &Palette) -> u16 {
-    if palette.is_exact { 0 } else { MISFIT }
+pub struct FrameCoder<'a> {
+    pub shared: &'a Palette,
+    pub loss: Loss,
+    /// The picture with nothing in it, if the animation is opaque.
+    pub empty: Option<&'a Frame>,
 }
 
 /// The index after a palette's colours, if there is one.
@@ -58,138 +28,60 @@ fn clear_index(colors: &[Rgb]) -> Option<u8> {
     colors.len().try_into().ok()
 }
 
-fn table(colors: &[Rgb]) -> Vec<u8> {
+pub fn table(colors: &[Rgb]) -> Vec<u8> {
     colors.iter().chain(clear_index(colors).map(|_| &colors[0])).flatten().copied().collect()
 }
 
-fn free_what_changes(thresholds: &mut [u8], row: &[[u8; 4]], old: &[[u8; 4]], next: &[[u8; 4]]) {
-    vectorized!(_ => for (((threshold, pixel), old), next) in thresholds.iter_mut().zip(row).zip(old).zip(next) {
-        *threshold |= u8::from((pixel != old) & (pixel != next)) * FREE;
-    });
-}
-
-#[inline(always)]
-fn cell(palette: &Palette, color: Rgb, threshold: u8) -> Cell {
-    let Match { share, nearest, partner, error, .. } = palette.find(color);
-    let is_free = (threshold == FREE) & !(palette.is_exact & (error == 0));
-    Cell { color, index: if share > threshold { partner } else { nearest }, is_free, error }
-}
-
-impl Coder {
-    pub fn new(shared: Palette, width: u32, opaque: bool, quality: u8) -> Self {
-        let loss = Loss::at_quality(quality);
-        let row = |y| (0..width as usize).map(|x| loss.dither_threshold(bayer(x, y))).collect();
-        Self { shared, opaque, loss, thresholds: std::array::from_fn(row) }
-    }
-
-    pub fn shared_table(&self) -> Vec<u8> {
-        table(&self.shared.colors)
-    }
-
+impl FrameCoder<'_> {
     pub fn encode(&self, before: Option<&Frame>, frame: &Frame, after: Option<&Frame>) -> gif::Frame<'static> {
         // A transparent frame is cleared away when its time is up, so the next starts from nothing.
-        let rect = match before {
-            None => Rect::of_size(frame.size()),
-            Some(_) => frame.changes_from(before.filter(|_| self.opaque)).unwrap_or(Rect::DOT),
-        };
-        let frames = Neighbours { before, frame, after, rect };
-        let mut matched = self.match_to(&self.shared, frames);
-        let own = matched.needs_own_palette.then(|| self.own_palette(frames, &mut matched));
-        let colors = own.as_ref().unwrap_or(&self.shared.colors);
+        let (is_opaque, beneath) = (self.empty.is_some(), self.empty.and(before));
+        let rect = before.map_or(Rect::of_size(frame.size()), |_| frame.changes_from(beneath).unwrap_or(Rect::DOT));
+        let pictures = Pictures::new(frame, beneath, self.empty.or(before), after);
+        let (mut codes, fit) = self.compress(pictures, rect, None, LEAST_CLEAR_RUN);
+        let own = fit.is_poor(self.shared).then(|| self.own_palette(&frame.crop(rect), fit));
+        if let Some(own) = &own {
+            codes = self.compress(pictures, rect, Some(own), LEAST_CLEAR_RUN).0;
+        } else if self.shared.is_exact && beneath.is_some() {
+            codes = std::cmp::min_by_key(codes, self.compress(pictures, rect, None, SHORT_CLEAR_RUN).0, Vec::len);
+        }
+        let colors = &own.as_ref().unwrap_or(self.shared).colors;
         gif::Frame {
-            dispose: if self.opaque { DisposalMethod::Keep } else { DisposalMethod::Background },
-            transparent: clear_index(colors).filter(|_| before.is_some() || !self.opaque),
+            dispose: if is_opaque { DisposalMethod::Keep } else { DisposalMethod::Background },
+            transparent: clear_index(colors).filter(|_| before.is_some() || !is_opaque),
             left: rect.x as u16,
             top: rect.y as u16,
             width: rect.width as u16,
             height: rect.height as u16,
-            buffer: lzw::compress(&matched.runs, &matched.cells, rect.width as usize, colors, self.loss).into(),
-            palette: own.as_deref().map(table),
+            buffer: codes.into(),
+            palette: own.is_some().then(|| table(colors)),
             ..gif::Frame::default()
         }
     }
 
-    /// Sorts the pixels into those that are left transparent and those that need a cell.
-    fn select(&self, palette: &Palette, Neighbours { before, frame, after, rect }: Neighbours) -> Matched {
-        let (mut matched, can_skip) = (Matched::default(), clear_index(&palette.colors).is_some());
-        let (blank, columns) = (vec![[0; 4]; rect.width as usize], rect.x as usize..(rect.x + rect.width) as usize);
-        let mut thresholds = vec![0; rect.width as usize];
-        // An earlier frame may have given a misfit a colour of its own.
-        let is_misfit =
-            |run: &[[u8; 4]]| palette.find([run[0][0], run[0][1], run[0][2]]).error > misfit_beyond(palette);
-        matched.cells.reserve(rect.width as usize * rect.height as usize);
-        for y in rect.y..rect.y + rect.height {
-            let [row, old, next] = [Some(frame), before, after]
-                .map(|frame| frame.map_or(&blank[..], |frame| &frame.row(y)[columns.clone()]));
-            thresholds.copy_from_slice(&self.thresholds[y as usize % 8][columns.clone()]);
-            if !self.loss.is_none() {
-                free_what_changes(&mut thresholds, row, old, next);
-            }
-            // What shows through a transparent index, and how many such pixels in a row are worth one.
-            let (beneath, least) = if self.opaque { (old, LEAST_KEPT_RUN) } else { (&blank[..], 1) };
+    fn own_palette(&self, picture: &Frame, fit: Fit) -> Palette {
+        let exact = self.shared.is_exact.then(|| Survey::of(picture, 1).exact(255 + usize::from(self.empty.is_some())));
+        exact.flatten().map_or_else(|| self.shared.adapted(fit), Palette::exact)
+    }
+
+    fn compress(&self, pictures: Pictures, rect: Rect, own: Option<&Palette>, least_clear: usize) -> (Vec<u8>, Fit) {
+        let (palette, [left, top, width, height]) =
+            (own.unwrap_or(self.shared), [rect.x, rect.y, rect.width, rect.height].map(|number| number as usize));
+        let pictures = if clear_index(&palette.colors).is_some() { pictures } else { pictures.with_nothing_beneath() };
+        let (mut coder, mut row) = (PixelCoder::new(self.shared, own), Row::new(width, self.loss));
+        // Transparent pixels are gathered over the ends of rows.
+        let mut clear = 0;
+        vectorized!(simd => for y in top..top + height {
+            row.aim(simd, pictures, [left, y], palette);
             let mut x = 0;
-            while x < row.len() {
-                let same = if can_skip { common_length(&row[x..], &beneath[x..]) } else { 0 };
-                if same >= least || row[x..x + same].chunk_by(PartialEq::eq).any(is_misfit) {
-                    matched.runs.push(Run { clear: same as u32, cells: 0 });
-                    x += same;
-                    continue;
-                }
-                let rest = row[x + same..].iter().zip(&beneath[x + same..]);
-                let run = x..x + same + rest.take_while(|(new, old)| new != old || !can_skip).count();
-                if x == 0 {
-                    matched.runs.push(Run { clear: 0, cells: 0 });
-                }
-                let pixels = row[run.clone()].iter().zip(&thresholds[run.clone()]);
-                matched.cells.extend(pixels.map(|(&[r, g, b, _], &threshold)| cell(palette, [r, g, b], threshold)));
-                matched.runs.last_mut().expect("each row starts one").cells += run.len() as u32;
-                x = run.end;
+            while let Some(written) = row.next_written(x, least_clear) {
+                coder.add_clear(clear + written.start - x);
+                (clear, x) = (0, written.end);
+                coder.add(simd, row.aims(written.clone()), row.error_per_code(written));
             }
-        }
-        matched
-    }
-
-    fn match_to(&self, palette: &Palette, frames: Neighbours) -> Matched {
-        let mut matched = self.select(palette, frames);
-        let misfit_errors =
-            matched.cells.iter().map(|cell| if cell.error > misfit_beyond(palette) { cell.error } else { 0 });
-        let (total, worst) =
-            misfit_errors.fold((0, 0), |(total, worst), error| (total + u64::from(error), error.max(worst)));
-        let wrong = if palette.is_exact { 0 } else { WRONG };
-        matched.needs_own_palette = worst > wrong || total > matched.cells.len() as u64 * MISFIT_ERROR_PER_PIXEL;
-        matched
-    }
-
-    /// The shared palette, with the places that this frame does not use given to its misfits.
-    fn own_palette(&self, frames: Neighbours, matched: &mut Matched) -> Vec<Rgb> {
-        if self.shared.is_exact {
-            let mut survey = Survey::default();
-            survey.add(&frames.frame.crop(frames.rect), 1);
-            if let Some(colors) = survey.exact(255 + usize::from(self.opaque)) {
-                let palette = Palette::new(colors, true);
-                *matched = self.match_to(&palette, frames);
-                return palette.colors;
-            }
-        }
-        let mut colors = self.shared.colors.clone();
-        colors.resize(colors.len().max(255), [0; 3]);
-        let (mut uses, fits) = ([0; 256], |cell: &Cell| cell.error <= misfit_beyond(&self.shared));
-        matched.cells.iter().filter(|cell| fits(cell)).for_each(|cell| uses[usize::from(cell.index)] += 1);
-        let mut spare: Vec<usize> = (0..colors.len()).collect();
-        spare.sort_by_key(|&index| uses[index]);
-        spare.truncate(spare.iter().filter(|&&index| uses[index] == 0).count().max(LEAST_OWN_COLORS));
-
-        spare.iter().for_each(|&index| uses[index] = 0);
-        let homeless: Vec<_> =
-            matched.cells.iter_mut().filter(|cell| !fits(cell) || uses[usize::from(cell.index)] == 0).collect();
-        let mut survey = Survey::default();
-        survey.add_colors(&homeless.iter().map(|cell| cell.color).collect::<Vec<_>>(), 100 * spare.len());
-        let new = survey.exact(spare.len()).unwrap_or_else(|| survey.reduced(spare.len()));
-        spare.iter().zip(new).for_each(|(&index, color)| colors[index] = color);
-        let palette = Palette::new(colors, false);
-        for cell in homeless {
-            Match { nearest: cell.index, error: cell.error, .. } = palette.find(cell.color);
-        }
-        palette.colors
+            clear += width - x;
+        });
+        coder.add_clear(clear);
+        coder.finish()
     }
 }

@@ -1,11 +1,18 @@
 //! GIF: one palette for the whole animation, and compression that may trade a little accuracy for size.
 
 mod frame;
+mod loss;
+mod lossy;
 mod lzw;
-mod packed;
+mod nearest;
 mod palette;
+mod pixels;
+mod row;
 mod steady;
+mod survey;
 
+use std::cell::Cell;
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use rayon::prelude::*;
@@ -18,14 +25,20 @@ use crate::disk::Output;
 use crate::error::{Error, Result};
 use crate::math::bayer;
 use crate::picture::{Frame, over};
-use frame::Coder;
-use palette::{Palette, Survey};
+use frame::{FrameCoder, table};
+use loss::Loss;
+use palette::Palette;
 use steady::Steadier;
+use survey::Survey;
 
 /// Browsers slow down a frame that lasts less than two centiseconds.
 const FASTEST: f64 = 50.0;
-/// The palette is chosen from this many frames.
-const SAMPLES: u32 = 7;
+/// The palette is chosen from this many frames, or from as many as make up so many pixels.
+const LEAST_SAMPLES: u32 = 7;
+const MOST_SAMPLES: u32 = 32;
+const SAMPLED_PIXELS: u32 = 9 * 512 * 512;
+/// Sampled frames are kept, to spare rendering them again, until they have this many pixels.
+const KEPT_PIXELS: usize = 4 << 20;
 /// With a matte, pixels fainter than this are left out, so that no wide rim of it shows.
 const LEAST_MATTED: u8 = 4;
 
@@ -62,19 +75,26 @@ struct Job<'e> {
     /// After the first time.
     repeat: gif::Repeat,
     survey: Survey,
+    /// By their numbers. The first file to be written takes them.
+    samples: Cell<BTreeMap<u32, Frame>>,
 }
 
 impl<'e> Job<'e> {
     fn new(animation: Animation<'e>, export: &Export, seconds: f64) -> Result<Self> {
-        let (matte, numbers, mut survey) = (export.matte_color()?, animation.timing.spread(SAMPLES), Survey::default());
+        let pixels: u32 = animation.size().into_iter().product();
+        let count = (SAMPLED_PIXELS / pixels).clamp(LEAST_SAMPLES, MOST_SAMPLES);
+        let (matte, numbers, mut survey) = (export.matte_color()?, animation.timing.spread(count), Survey::default());
+        let (mut samples, mut to_keep) = (BTreeMap::new(), numbers.iter().take(KEPT_PIXELS / pixels as usize));
         animation.stream_some(numbers.iter().copied(), |frames| {
             flatten(&animation, frames, matte);
-            frames.iter().for_each(|frame| survey.add(frame, numbers.len()));
+            let each: Vec<_> = frames.par_iter().map(|frame| Survey::of(frame, numbers.len())).collect();
+            each.into_iter().for_each(|one| survey.merge(one));
+            samples.extend(frames.iter_mut().zip(&mut to_keep).map(|(frame, &number)| (number, std::mem::take(frame))));
             Ok(())
         })?;
         let repeat =
             export.plays.and_then(|plays| plays.checked_sub(1)).map_or(gif::Repeat::Infinite, gif::Repeat::Finite);
-        Ok(Self { animation, seconds, matte, repeat, survey })
+        Ok(Self { animation, seconds, matte, repeat, survey, samples: samples.into() })
     }
 
     fn write(&self, quality: u8, output: &mut Output<impl Write + Send>) -> Result<()> {
@@ -84,11 +104,15 @@ impl<'e> Job<'e> {
             other => Error::write(name, io::Error::other(other)),
         };
         let palette = Palette::of(&self.survey, animation.is_opaque(), quality);
-        let mut steadier = if palette.is_exact { None } else { Steadier::new(animation, quality)? };
-        let coder = Coder::new(palette, animation.size()[0], animation.is_opaque(), quality);
+        let (loss, matte, seconds) = (Loss::new(quality, &palette), self.matte, self.seconds);
+        let empty = animation.is_opaque().then(|| animation.empty_frame()).transpose()?;
+        // A transparent frame is always written whole, so holding its pixels would gain nothing.
+        let mut steadier =
+            empty.as_ref().filter(|_| loss.lag > 0).map(|empty| Steadier::new(loss.lag, empty, palette.flat_colors()));
+        let coder = FrameCoder { shared: &palette, loss, empty: empty.as_ref() };
         let [width, height] = animation.size().map(|side| side as u16);
         let mut encoder =
-            gif::Encoder::new(&mut output.writer, width, height, &coder.shared_table()).map_err(failed)?;
+            gif::Encoder::new(&mut output.writer, width, height, &table(&palette.colors)).map_err(failed)?;
         encoder.set_repeat(self.repeat).map_err(failed)?;
 
         let mut indices = 0..;
@@ -97,13 +121,13 @@ impl<'e> Job<'e> {
             let encoded: Vec<_> =
                 frames.par_windows(3).filter_map(|three| Some(coder.encode(three[0], three[1]?, three[2]))).collect();
             encoded.into_iter().zip(&mut indices).try_for_each(|(frame, index)| {
-                let delay = delay(index, animation.timing.count(), self.seconds * 100.0).max(2) as u16;
+                let delay = delay(index, animation.timing.count(), seconds * 100.0).max(2) as u16;
                 encoder.write_lzw_pre_encoded_frame(&gif::Frame { delay, ..frame }).map_err(failed)
             })
         };
         let mut held: [Option<Frame>; 2] = [None, None];
-        animation.stream(|frames| {
-            flatten(animation, frames, self.matte);
+        animation.stream_with(self.samples.take(), |frames| {
+            flatten(animation, frames, matte);
             steadier.iter_mut().for_each(|steadier| steadier.steady(frames));
             put(&held.iter().map(Option::as_ref).chain(frames.iter().map(Some)).collect::<Vec<_>>())?;
             let last_two = frames.len().saturating_sub(2);

@@ -1,84 +1,24 @@
-//! Choosing a few colours, and finding the nearest of them.
+//! A GIF's colours, and how each pixel's is best shown by them.
 
-use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use bytemuck::{Pod, Zeroable};
-use fearless_simd::prelude::*;
-use fearless_simd::{i16x32, i32x16};
-use quantette::PaletteSize;
-use quantette::deps::palette::Srgb;
-use quantette::kmeans::{Kmeans, KmeansOptions};
-use quantette::wu::{BinnerU8x3, WuU8x3};
+use fearless_simd::Simd;
 
-use crate::math::simd::{LANES, vectorized};
-use crate::picture::{Frame, common_length};
-
-pub type Rgb = [u8; 3];
-
-/// About this many pixels decide a palette.
-const SAMPLED_PIXELS: usize = 120_000;
+use super::nearest::{Finder, Rgb, distance};
+use super::survey::Survey;
+use crate::math::simd::vectorized;
 
 /// So many low bits of each channel choose a colour's place in the cache.
-const CACHE_BITS: u32 = 6;
-
-/// What some frames' colours are like.
-#[derive(Default)]
-pub struct Survey {
-    /// Every colour, until there are more than a GIF can hold.
-    distinct: BTreeSet<Rgb>,
-    /// Pixels, with a run of one colour counted once.
-    sample: Vec<Rgb>,
-    /// The colour of the longest run, and its length. It is kept exact, being a flat background if there is one.
-    longest_run: (usize, Rgb),
-}
-
-impl Survey {
-    /// Adds one of `frames` frames.
-    pub fn add(&mut self, frame: &Frame, frames: usize) {
-        let (mut colors, mut rest) = (Vec::new(), &frame.pixels[..]);
-        while let [[r, g, b, alpha], after @ ..] = rest {
-            let run = 1 + if after.first() == Some(&rest[0]) { common_length(after, rest) } else { 0 };
-            if *alpha > 0 {
-                self.longest_run = self.longest_run.max((run, [*r, *g, *b]));
-                // A long run is a wide band, in which an error would show.
-                colors.extend(std::iter::repeat_n([*r, *g, *b], 1 + run.min(512) / 4));
-            }
-            rest = &rest[run..];
-        }
-        self.add_colors(&colors, SAMPLED_PIXELS / frames);
-    }
-
-    pub fn add_colors(&mut self, colors: &[Rgb], most: usize) {
-        for color in colors {
-            if self.distinct.len() > 256 {
-                break;
-            }
-            self.distinct.insert(*color);
-        }
-        self.sample.extend(colors.iter().step_by(colors.len().div_ceil(most).max(1)));
-    }
-
-    /// Every colour, if there are at most `count`.
-    pub fn exact(&self, count: usize) -> Option<Vec<Rgb>> {
-        (self.distinct.len() <= count).then(|| self.distinct.iter().copied().collect())
-    }
-
-    /// At most `count` colours that stand for the rest.
-    pub fn reduced(&self, count: usize) -> Vec<Rgb> {
-        let sample: Vec<Srgb<u8>> = self.sample.iter().map(|&color| color.into()).collect();
-        let Ok(boxes) = WuU8x3::run_slice(&sample, BinnerU8x3::<32, 32, 32>::new()) else { return Vec::new() };
-        let mut colors = boxes.palette(PaletteSize::from_usize_clamped(count)).into_vec();
-        // Colours that lie close together share a box, so spare places are seeded from the pixels themselves.
-        colors.extend(
-            sample.iter().step_by(sample.len().div_ceil((count - colors.len()).max(1))).take(count - colors.len()),
-        );
-        let seeds = colors.try_into().expect("there are from 1 to 256 colours");
-        let means =
-            Kmeans::run_slice(&sample, seeds, KmeansOptions::new().sampling_factor(0.4)).expect("a sample is small");
-        means.into_palette().into_iter().map(Rgb::from).collect()
-    }
-}
+const CACHE_BITS: u32 = 5;
+/// A squared distance from a palette beyond which a pixel would gain from a colour of its own.
+const MISFIT: u32 = 100;
+/// One pixel this far off is enough to give its frame a palette.
+const WRONG: u32 = 5000;
+/// So is this much error in misfits for each pixel that is written, beyond half of the palette's mean.
+const MISFIT_ERROR_PER_PIXEL: u64 = 8;
+/// A frame's own palette has room for at least this many new colours.
+const LEAST_OWN_COLORS: usize = 16;
 
 /// How a colour is best shown.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -94,62 +34,111 @@ pub struct Match {
     pub error: u16,
 }
 
-/// Worse than any colour's rank, and with index 0 in its low byte.
-const LAST_RANK: i32 = 1 << 30;
-
-/// Sixteen colours, laid out to be ranked at once. Channels are 16 times their value.
-struct Group {
-    /// The ranks for black.
-    ranks: [i32; LANES],
-    red_green: [i16; 2 * LANES],
-    blue: [i16; 2 * LANES],
-}
-
-impl Group {
-    fn new((number, colors): (usize, &[Rgb])) -> Self {
-        let mut group = Self { ranks: [LAST_RANK; _], red_green: [0; _], blue: [0; _] };
-        for (lane, &color) in colors.iter().enumerate() {
-            group.ranks[lane] = 256 * distance(color, [0; 3]) as i32 + (number * LANES + lane) as i32;
-            [group.red_green[2 * lane], group.red_green[2 * lane + 1], group.blue[2 * lane]] =
-                color.map(|channel| 16 * i16::from(channel));
-        }
-        group
-    }
-}
-
 pub struct Palette {
     /// From 1 to 256.
     pub colors: Vec<Rgb>,
     /// It holds every colour that was surveyed.
     pub is_exact: bool,
-    groups: Vec<Group>,
+    /// The mean squared distance from the surveyed pixels.
+    pub mean_error: u32,
+    /// So many of the first colours fill areas.
+    flat_count: usize,
+    finder: Finder,
     /// Recent matches, by the low bits of their colours. A match depends on nothing else, so threads may race.
     cache: Vec<AtomicU64>,
 }
 
-fn distance(a: Rgb, b: Rgb) -> u32 {
-    (0..3).map(|c| u32::from(a[c].abs_diff(b[c])).pow(2)).sum()
+/// How well a palette served the pixels of a frame that were looked up in it.
+pub struct Fit {
+    /// All that were written.
+    pub pixels: u64,
+    /// How many each index served.
+    uses: [usize; 256],
+    misfits: Vec<Rgb>,
+    /// The sum of their errors, and the largest.
+    error: u64,
+    worst: u32,
+}
+
+impl Default for Fit {
+    fn default() -> Self {
+        Self { pixels: 0, uses: [0; _], misfits: Vec::new(), error: 0, worst: 0 }
+    }
+}
+
+impl Fit {
+    #[inline(always)]
+    pub fn note(&mut self, color: Rgb, index: u8, error: u32, palette: &Palette) {
+        if palette.fits(error) {
+            self.uses[usize::from(index)] += 1;
+        } else {
+            self.misfits.push(color);
+            (self.error, self.worst) = (self.error + u64::from(error), self.worst.max(error));
+        }
+    }
+
+    /// Whether the frame should have a palette of its own.
+    pub fn is_poor(&self, palette: &Palette) -> bool {
+        self.worst > if palette.is_exact { 0 } else { WRONG }
+            || self.error > self.pixels * (MISFIT_ERROR_PER_PIXEL + u64::from(palette.mean_error) / 2)
+    }
 }
 
 impl Palette {
     /// Leaves an index free for transparency, unless an `opaque` animation needs all 256 to be exact.
     pub fn of(survey: &Survey, opaque: bool, quality: u8) -> Self {
         if let Some(colors) = survey.exact(255 + usize::from(opaque)) {
-            return Self::new(colors, true);
+            return Self::exact(colors);
         }
-        let mut colors = survey.reduced((24 + 5 * usize::from(quality)).min(254));
-        colors.insert(0, survey.longest_run.1);
-        Self::new(colors, false)
+        let (flat, count) = (survey.flat_colors(), (25 + 5 * usize::from(quality)).min(255));
+        let palette = Self::new(survey.reduced(count, &flat), false, flat.len());
+        Self { mean_error: survey.mean_error(&palette.colors), ..palette }
     }
 
-    pub fn new(mut colors: Vec<Rgb>, is_exact: bool) -> Self {
+    pub fn exact(colors: Vec<Rgb>) -> Self {
+        Self::new(colors, true, 0)
+    }
+
+    fn new(mut colors: Vec<Rgb>, is_exact: bool, flat_count: usize) -> Self {
         colors.resize(colors.len().max(1), [0; 3]);
-        let groups = colors.chunks(LANES).enumerate().map(Group::new).collect();
+        let finder = Finder::new(&colors);
         let cache = bytemuck::zeroed_vec::<u64>(1 << (3 * CACHE_BITS)).into_iter().map(AtomicU64::new).collect();
-        let palette = Self { colors, is_exact, groups, cache };
+        let palette = Self { colors, is_exact, mean_error: 0, flat_count, finder, cache };
         // An empty place in the cache would pass for black's match.
         palette.search([0; 3]);
         palette
+    }
+
+    /// The same, with the places that a frame used least given to its misfits.
+    pub fn adapted(&self, Fit { uses, mut misfits, .. }: Fit) -> Self {
+        let mut colors = self.colors.clone();
+        colors.resize(colors.len().max(255), [0; 3]);
+        let mut spare: Vec<usize> = (self.flat_count..colors.len()).collect();
+        spare.sort_by_key(|&index| uses[index]);
+        spare.truncate(spare.iter().filter(|&&index| uses[index] == 0).count().max(LEAST_OWN_COLORS));
+
+        misfits.extend(spare.iter().flat_map(|&index| std::iter::repeat_n(colors[index], uses[index])));
+        let mut survey = Survey::default();
+        survey.add_colors(&misfits, 100 * spare.len());
+        let new = survey.exact(spare.len()).unwrap_or_else(|| survey.reduced(spare.len(), &[]));
+        spare.iter().zip(new).for_each(|(&index, color)| colors[index] = color);
+        Self::new(colors, false, self.flat_count)
+    }
+
+    /// The background, and the other colours that fill areas. They are shown exactly.
+    pub fn flat_colors(&self) -> &[Rgb] {
+        &self.colors[..self.flat_count]
+    }
+
+    /// Whether it serves a colour that is this squared distance from its nearest.
+    #[inline(always)]
+    pub fn fits(&self, error: u32) -> bool {
+        error <= if self.is_exact { 0 } else { MISFIT }
+    }
+
+    #[inline(always)]
+    pub fn nearest<S: Simd>(&self, simd: S, color: [i32; 3]) -> u8 {
+        self.finder.nearest(simd, color, None)
     }
 
     #[inline(always)]
@@ -168,11 +157,11 @@ impl Palette {
     fn search(&self, color: Rgb) -> Match {
         let wanted = color.map(i32::from);
         let found = vectorized!(simd => {
-            let nearest = self.nearest(simd, wanted, None);
+            let nearest = self.finder.nearest(simd, wanted, None);
             let base = self.colors[usize::from(nearest)];
             // The partner lies on the far side, so that a mix of the two comes close.
             let miss = [0, 1, 2].map(|c| wanted[c] - i32::from(base[c]));
-            let partner = self.nearest(simd, [0, 1, 2].map(|c| wanted[c] + 2 * miss[c]), Some(nearest));
+            let partner = self.finder.nearest(simd, [0, 1, 2].map(|c| wanted[c] + 2 * miss[c]), Some(nearest));
             let other = self.colors[usize::from(partner)];
             let along: i32 = (0..3).map(|c| miss[c] * (i32::from(other[c]) - i32::from(base[c]))).sum();
             let share = (256 * along.max(0) as u32 / distance(base, other).max(1)).min(255) as u8;
@@ -180,24 +169,5 @@ impl Palette {
         });
         self.cached(color).store(bytemuck::cast(found), Ordering::Relaxed);
         found
-    }
-
-    /// A colour's rank is 256 times its squared distance, less a term that all share, plus its index.
-    #[inline(always)]
-    fn nearest<S: Simd>(&self, simd: S, [r, g, b]: [i32; 3], except: Option<u8>) -> u8 {
-        let pairs =
-            |low: i32, high: i32| i32x16::splat(simd, (32 * high) << 16 | (32 * low) & 0xFFFF).bitcast::<i16x32<S>>();
-        let (red_green, blue, mut best) = (pairs(r, g), pairs(b, 0), i32x16::splat(simd, LAST_RANK));
-        for group in &self.groups {
-            let product = |own, wanted| i16x32::load_array_ref(simd, own).pairwise_dot_product(wanted);
-            let ranks = i32x16::load_array_ref(simd, &group.ranks)
-                - product(&group.red_green, red_green)
-                - product(&group.blue, blue);
-            best = match except {
-                Some(except) => (ranks & 0xFF).simd_eq(i32::from(except)).select(best, best.min(ranks)),
-                None => best.min(ranks),
-            };
-        }
-        best.reduce_min() as u8
     }
 }

@@ -5,6 +5,7 @@ mod files;
 mod godot;
 mod json;
 mod layout;
+mod painter;
 mod reel;
 mod skyline;
 
@@ -22,8 +23,10 @@ use crate::disk::{Guard, Staging};
 use crate::error::{Error, Result, within_limit};
 use crate::limits;
 use crate::picture::{Frame, Rect};
+use cuts::Cuts;
 use files::SheetFiles;
 use layout::{Cell, Page, within_sheet};
+use painter::Placed;
 use reel::{Contents, Piece, Reel};
 
 /// The animations that have been rendered for a sheet.
@@ -38,6 +41,7 @@ pub struct Sheet {
     images: Vec<Frame>,
     by_digest: HashMap<(u128, u32), usize>,
     pixels: u64,
+    is_opaque: bool,
     /// Each with the animation that it is about.
     notes: Vec<(String, String)>,
 }
@@ -45,26 +49,86 @@ pub struct Sheet {
 /// The files that the sheet of one animation is sure to have. Fails if one of them may not be replaced.
 pub fn planned_files(animation: &Animation, export: &Export, path: &Path, guard: &Guard) -> Result<Vec<PathBuf>> {
     let layout = &export.sheet;
-    let pages = if layout.trim || layout.pack || export.crop {
-        1
-    } else {
-        let cells = vec![Cell { size: animation.size(), image: 0 }; animation.timing.count() as usize];
-        layout::pages(&cells, layout, false)?.len()
-    };
+    let pages = if layout.trim || layout.pack || export.crop { 1 } else { whole_frames(animation, layout)?.len() };
     SheetFiles { path, godot: layout.godot }.checked(pages, guard)
+}
+
+/// The pages of an animation whose frames are not trimmed.
+fn whole_frames(animation: &Animation, layout: &SheetLayout) -> Result<Vec<Page>> {
+    layout::pages(&vec![Cell { size: animation.size(), image: 0 }; animation.timing.count() as usize], layout, false)
 }
 
 /// Writes the sheet of one animation, which is named after its file.
 pub fn save(animation: &Animation, layout: &SheetLayout, path: &Path, guard: &Guard) -> Result<Saved> {
-    let mut sheet = Sheet::new(layout);
-    sheet.add(&SheetFiles { path, godot: layout.godot }.name(), animation)?;
-    sheet.save(path, guard)
+    let (mut sheet, name) = (Sheet::new(layout), SheetFiles { path, godot: layout.godot }.name());
+    if layout.trim || layout.pack {
+        sheet.add(&name, animation)?;
+        return sheet.save(path, guard);
+    }
+    // The grid is known beforehand, so each of its rows is compressed while the next is rendered.
+    let (pages, whole, mut cuts) =
+        (whole_frames(animation, layout)?, Rect::of_size(animation.size()), Cuts::new(animation));
+    sheet.reels = Reel::all(&name, animation, 0);
+    sheet.pieces = animation.timing.frames.clone().map(|_| Piece { image: 0, source: whole }).collect();
+    let mut saved = sheet.write(&pages, path, guard, |files, staging| {
+        pages.iter().zip(files).try_for_each(|(page, file)| stream(animation, page, layout, &mut cuts, (file, staging)))
+    })?;
+    saved.notes.splice(..0, cuts.notes());
+    Ok(saved)
+}
+
+/// Renders the frames of one `page` of a grid to a `file`.
+fn stream(
+    animation: &Animation,
+    page: &Page,
+    layout: &SheetLayout,
+    cuts: &mut Cuts,
+    file: (&Path, &Staging),
+) -> Result<()> {
+    let numbers = page.frames.clone().map(|index| animation.timing.frames.start + index as u32);
+    let sizes = animation.is_opaque().then(|| vec![animation.size(); page.corners.len()]);
+    let mut rows = page.corners.chunk_by(|a, b| a[1] == b[1]).peekable();
+    let (mut drawn, mut due, mut spare) = (Vec::new(), Vec::new(), Vec::new());
+    painter::write(page, layout.extrude.into(), sizes.as_deref(), file, |painter| {
+        animation.stream_some(numbers, |frames| {
+            for frame in frames {
+                let corners = rows.peek().expect("each frame has a place");
+                cuts.look_at(Rect::of_size(frame.size()), frame);
+                drawn.push((std::mem::replace(frame, spare.pop().unwrap_or_default()), corners[drawn.len()]));
+                // Each frame brings a share of the row before, so that rendering never waits for a whole one.
+                painter.paint_share(&placed(&due), [drawn.len(), corners.len()])?;
+                if drawn.len() == corners.len() {
+                    spare.extend(
+                        std::mem::replace(&mut due, std::mem::take(&mut drawn)).into_iter().map(|(frame, _)| frame),
+                    );
+                    rows.next();
+                }
+            }
+            Ok(())
+        })?;
+        painter.paint(&placed(&due))
+    })
+}
+
+fn placed(frames: &[(Frame, [u32; 2])]) -> Vec<Placed<'_>> {
+    frames.iter().map(|(frame, corner)| (frame, *corner)).collect()
 }
 
 impl Sheet {
     pub fn new(layout: &SheetLayout) -> Self {
         let (reels, names, pieces, images, by_digest, notes) = Default::default();
-        Self { layout: layout.clone(), is_atlas: false, reels, names, pieces, images, by_digest, pixels: 0, notes }
+        Self {
+            layout: layout.clone(),
+            is_atlas: false,
+            reels,
+            names,
+            pieces,
+            images,
+            by_digest,
+            pixels: 0,
+            is_opaque: true,
+            notes,
+        }
     }
 
     pub fn check_first_page(&self, path: &Path, guard: &Guard) -> Result<()> {
@@ -102,10 +166,10 @@ impl Sheet {
         });
         streamed.inspect_err(|_| self.pieces.truncate(first))?;
 
-        let pieces: Vec<_> =
-            self.pieces[first..].iter().map(|piece| (piece.source, &self.images[piece.image])).collect();
-        let notes = cuts::notes(animation, &pieces).into_iter().chain(animation.source.blank_note());
-        self.notes.extend(notes.map(|note| (name.into(), note)));
+        let mut cuts = Cuts::new(animation);
+        self.pieces[first..].iter().for_each(|piece| cuts.look_at(piece.source, &self.images[piece.image]));
+        self.is_opaque &= animation.is_opaque();
+        self.notes.extend(cuts.notes().map(|note| (name.into(), note)));
         self.is_atlas |= self.reels.first().is_some_and(|reel| reel.canvas != reels[0].canvas);
         self.names.extend(reels.iter().map(|reel| reel.name.clone()));
         self.reels.extend(reels);
@@ -130,13 +194,25 @@ impl Sheet {
         let cells: Vec<_> =
             pieces.iter().map(|&Piece { image, .. }| Cell { size: self.images[image].size(), image }).collect();
         let pages = layout::pages(&cells, layout, layout.pack || (self.is_atlas && layout.columns.is_none()))?;
+        self.write(&pages, path, guard, |files, staging| {
+            pages.par_iter().zip(files).try_for_each(|(page, file)| self.paint(page, (file, staging)))
+        })
+    }
+
+    /// `write_images` writes the `pages` to the files that it is given.
+    fn write(
+        &self,
+        pages: &[Page],
+        path: &Path,
+        guard: &Guard,
+        write_images: impl FnOnce(&[PathBuf], &Staging) -> Result<()>,
+    ) -> Result<Saved> {
+        let Self { layout, reels, pieces, .. } = self;
         let sheet_files = SheetFiles { path, godot: layout.godot };
         let (files, staging) = (sheet_files.checked(pages.len(), guard)?, Staging::beside(path, guard)?);
         let (images, metadata_files) = files.split_at(pages.len());
-        for (page, image) in pages.iter().zip(images) {
-            staging.write(image, &self.paint(page).to_png())?;
-        }
-        let contents = Contents { name: &sheet_files.name(), reels, pieces, pages: &pages, images };
+        write_images(images, &staging)?;
+        let contents = Contents { name: &sheet_files.name(), reels, pieces, pages, images };
         let texts =
             if layout.godot { vec![godot::resource(&contents)] } else { json::pages(&contents, metadata_files) };
         metadata_files.iter().zip(texts).try_for_each(|(file, text)| staging.write(file, text.as_bytes()))?;
@@ -162,21 +238,12 @@ impl Sheet {
             .collect()
     }
 
-    fn paint(&self, page: &Page) -> Frame {
-        let (mut sheet, extrude) = (Frame::filled(page.size, [0; 4]), u32::from(self.layout.extrude));
-        for (piece, [left, top]) in self.pieces[page.frames.clone()].iter().zip(&page.corners) {
-            let image = &self.images[piece.image];
-            let (width, margin) = (image.width as usize, extrude as usize);
-            for y in 0..image.height + 2 * extrude {
-                let source = image.row(y.saturating_sub(extrude).min(image.height - 1));
-                let row = &mut sheet.pixels[((top - extrude + y) * sheet.width + left - extrude) as usize..]
-                    [..width + 2 * margin];
-                row[..margin].fill(source[0]);
-                row[margin..][..width].copy_from_slice(source);
-                row[margin + width..].fill(source[width - 1]);
-            }
-        }
-        sheet
+    fn paint(&self, page: &Page, file: (&Path, &Staging)) -> Result<()> {
+        let images = self.pieces[page.frames.clone()].iter().map(|piece| &self.images[piece.image]);
+        let sizes = self.is_opaque.then(|| images.clone().map(Frame::size).collect::<Vec<_>>());
+        painter::write(page, self.layout.extrude.into(), sizes.as_deref(), file, |painter| {
+            painter.paint(&images.zip(page.corners.iter().copied()).collect::<Vec<_>>())
+        })
     }
 }
 

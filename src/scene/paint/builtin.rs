@@ -6,7 +6,7 @@ use glam::Vec2;
 
 use super::mipmap::Texture;
 use crate::math::random::Id;
-use crate::math::{smoothstep, unit, value_noise};
+use crate::math::{ValueNoise, smoothstep, unit};
 use crate::picture::{Bitmap, to_byte};
 use crate::preset::BuiltIn;
 use crate::scene::path::FlatPath;
@@ -42,7 +42,7 @@ fn draw(name: BuiltIn, shape: u32) -> Bitmap {
         BuiltIn::Spark => shade([128, 128], spark),
         BuiltIn::Flare => shade([256, 256], flare),
         BuiltIn::Flame => shade([128, 128], flame),
-        BuiltIn::Smoke => shade([128, 128], |p| smoke(p, Id::default().child(shape))),
+        BuiltIn::Smoke => shade([128, 128], smoke(Id::default().child(shape))),
     }
 }
 
@@ -100,12 +100,12 @@ fn flame(p: Vec2) -> f32 {
 }
 
 /// A billowing puff, whose alpha varies enough for a cutoff to break it up.
-fn smoke(p: Vec2, id: Id) -> f32 {
-    let octaves = [(1.7, 0.5), (3.6, 0.28), (7.3, 0.15), (14.9, 0.07)];
-    let billows: f32 = (0..)
-        .zip(octaves)
-        .map(|(octave, (cells, weight))| weight * value_noise((p + 1.0) * cells, id.child(octave)))
-        .sum();
-    let body = smoothstep(1.0, 0.1, p.length() + 0.75 * (0.55 - billows));
-    body * (0.3 + 1.15 * billows).min(1.0) * smoothstep(1.0, 0.8, p.length())
+fn smoke(id: Id) -> impl Fn(Vec2) -> f32 {
+    let octaves = [(0, 1.7, 0.5), (1, 3.6, 0.28), (2, 7.3, 0.15), (3, 14.9, 0.07)]
+        .map(|(octave, cells, weight)| (ValueNoise::new(2.0 * cells, id.child(octave)), cells, weight));
+    move |p| {
+        let billows: f32 = octaves.iter().map(|(noise, cells, weight)| weight * noise.at((p + 1.0) * *cells)).sum();
+        let body = smoothstep(1.0, 0.1, p.length() + 0.75 * (0.55 - billows));
+        body * (0.3 + 1.15 * billows).min(1.0) * smoothstep(1.0, 0.8, p.length())
+    }
 }

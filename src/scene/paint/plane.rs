@@ -11,7 +11,7 @@ use crate::math::color::luma;
 use crate::math::random::{Id, Purpose};
 use crate::math::simd::{Colors, LANES, Lanes, channelwise, lanewise, load, saturate, splat, vectorized};
 use crate::math::vectors::{VectorArray, Vectors};
-use crate::math::{NoiseClock, NoiseField, Ramp, turns, unit};
+use crate::math::{Noise, NoiseClock, NoiseField, Ramp, turns, unit};
 use crate::picture::{Bitmap, to_byte};
 use crate::preset;
 
@@ -128,6 +128,16 @@ impl Paint {
         paint.field.smooth_size().filter(|_| paint.ramp.is_none())
     }
 
+    /// None of its red, green and blue is above this.
+    pub fn brightest(&self) -> f32 {
+        let [r, g, b, _] = match self {
+            Self::Flat(color) => *color,
+            Self::Gradient { ramp, .. } => ramp.ceiling(),
+            Self::Noise(_) => [f32::MAX; 4],
+        };
+        r.max(g).max(b)
+    }
+
     #[inline]
     pub fn is_opaque(&self) -> bool {
         match self {
@@ -186,4 +196,3 @@ pub fn paint_over(bitmap: &mut Bitmap, coverage: &[u8], paint: &Paint, [origin, 
             }
         });
 }
-use crate::math::Noise;
