@@ -49,7 +49,7 @@ impl Atlas {
     /// Renders `effect` as the animation `name`, or with clips as `name-intro`, `name-loop` and `name-outro`.
     pub fn add(&mut self, name: &str, effect: &Effect) -> Result<()> {
         self.guard = self.guard.protecting(effect.inputs().iter().map(|input| &input.path));
-        self.check()?;
+        self.sheet.check_unprotected(&self.path, &self.guard)?;
         let footage = effect.footage(Format::Sheet, &self.export);
         self.sheet.add(name, &effect.animation(&footage, &self.export)?.cropped(self.export.crop)?)
     }

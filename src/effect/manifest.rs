@@ -71,7 +71,7 @@ impl Manifest {
         };
         let clips = [Clip::Intro, Clip::Loop, Clip::Outro]
             .into_iter()
-            .filter(|&clip| has(clip) || clip == Clip::Loop && (has(Clip::Intro) || has(Clip::Outro)));
+            .filter(|&clip| if clip == Clip::Loop { has(Clip::Intro) || has(Clip::Outro) } else { has(clip) });
         Ok(Self {
             variants,
             clips: clips.collect(),

@@ -118,6 +118,14 @@ fn the_godot_resource_has_every_animation_about_its_anchor() {
 }
 
 #[test]
+fn a_loop_with_no_intro_or_outro_is_named_after_its_sheet() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.toml", sparks(0));
+    sandbox.succeed("render a.toml --set canvas.loop=true --format sheet -o hero.png");
+    assert_eq!(json(&sandbox, "hero.json")["meta"]["frameTags"][0]["name"], "hero");
+}
+
+#[test]
 fn a_mistake_in_one_preset_leaves_no_atlas() {
     let sandbox = project();
     sandbox.write("fx/z.toml", "canvas.sise = 1").run("render fx -o all.png --format sheet").expect(2, "sise");

@@ -47,7 +47,7 @@ impl SheetFiles<'_> {
         Ok(files)
     }
 
-    fn all(&self, pages: usize) -> Vec<PathBuf> {
+    pub fn all(&self, pages: usize) -> Vec<PathBuf> {
         let metadata =
             if self.godot { vec![self.resource()] } else { (0..pages).map(|page| self.json(page)).collect() };
         (0..pages).map(|page| self.image(page)).chain(metadata).collect()

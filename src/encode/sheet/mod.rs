@@ -135,6 +135,11 @@ impl Sheet {
         SheetFiles { path, godot: self.layout.godot }.checked(1, guard).map(drop)
     }
 
+    /// Like [`Self::check_first_page`], without reading the old files, which would be slow to do for each animation.
+    pub fn check_unprotected(&self, path: &Path, guard: &Guard) -> Result<()> {
+        SheetFiles { path, godot: self.layout.godot }.all(1).iter().try_for_each(|file| guard.check(file))
+    }
+
     /// Renders `animation`, and adds each of its clips. On failure, the sheet has no more animations than before.
     pub fn add(&mut self, name: &str, animation: &Animation) -> Result<()> {
         let (first, is_trimmed) = (self.pieces.len(), self.layout.trim || self.layout.pack);
