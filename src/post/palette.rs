@@ -40,7 +40,6 @@ impl<'a> Quantizer<'a> {
             nearest = channelwise!(c => is_nearer.select(splat(simd, color[c]), nearest[c]));
         }
         let chosen = if self.dither > 0.0 { self.dithered(wanted, nearest, threshold) } else { nearest };
-
         channelwise!(c => shows.select(if c == 3 { splat(simd, 1.0) } else { chosen[c] }, splat(simd, 0.0)))
     }
 

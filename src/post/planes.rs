@@ -53,6 +53,7 @@ impl Planes {
     pub fn black(width: usize, height: usize, channels: usize) -> Self {
         PlanePool::default().take(width, height, channels)
     }
+
     /// An `area` of `surface`, whose edges lie on multiples of [`RUN_SIZE`]. One channel holds its alpha.
     pub fn of_surface(surface: &Surface, area: PixelBox, channels: usize, pool: &mut PlanePool) -> Self {
         let mut planes = pool.take(area.size().x as usize, area.size().y as usize, channels);

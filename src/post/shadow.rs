@@ -6,7 +6,6 @@ use rayon::prelude::*;
 
 use super::field::Field;
 use super::planes::{PlanePool, Planes, tinge};
-
 use super::{planes, pyramid};
 use crate::math::color::EMPTY;
 use crate::math::simd::{LANES, load, saturate, vectorized};

@@ -46,10 +46,16 @@ pub struct Sheet {
     notes: Vec<(String, String)>,
 }
 
+impl SheetLayout {
+    fn is_trimmed(&self) -> bool {
+        self.trim || self.pack
+    }
+}
+
 /// The files that the sheet of one animation is sure to have. Fails if one of them may not be replaced.
 pub fn planned_files(animation: &Animation, export: &Export, path: &Path, guard: &Guard) -> Result<Vec<PathBuf>> {
     let layout = &export.sheet;
-    let pages = if layout.trim || layout.pack || export.crop { 1 } else { whole_frames(animation, layout)?.len() };
+    let pages = if layout.is_trimmed() || export.crop { 1 } else { whole_frames(animation, layout)?.len() };
     SheetFiles { path, godot: layout.godot }.checked(pages, guard)
 }
 
@@ -61,7 +67,7 @@ fn whole_frames(animation: &Animation, layout: &SheetLayout) -> Result<Vec<Page>
 /// Writes the sheet of one animation, which is named after its file.
 pub fn save(animation: &Animation, layout: &SheetLayout, path: &Path, guard: &Guard) -> Result<Saved> {
     let (mut sheet, name) = (Sheet::new(layout), SheetFiles { path, godot: layout.godot }.name());
-    if layout.trim || layout.pack {
+    if layout.is_trimmed() {
         sheet.add(&name, animation)?;
         return sheet.save(path, guard);
     }
@@ -142,7 +148,7 @@ impl Sheet {
 
     /// Renders `animation`, and adds each of its clips. On failure, the sheet has no more animations than before.
     pub fn add(&mut self, name: &str, animation: &Animation) -> Result<()> {
-        let (first, is_trimmed) = (self.pieces.len(), self.layout.trim || self.layout.pack);
+        let (first, is_trimmed) = (self.pieces.len(), self.layout.is_trimmed());
         let reels = Reel::all(name, animation, first);
         if let Some(reel) = reels.iter().find(|reel| self.names.contains(&reel.name)) {
             return Err(Error::Usage(format!(
